@@ -17,8 +17,8 @@ import (
 // Database is an open source whose tables can be looked up.
 type Database struct {
 	source.Source
-	// Find returns a described table, with its sensitive columns marked. Of several that have the name, it takes the one beside near. No name stands for any table.
-	Find func(ctx context.Context, name string, near catalog.Identity) (*catalog.Table, error)
+	// Find returns a described table, with its sensitive columns marked.
+	Find func(context.Context, Mention) (*catalog.Table, error)
 	// Define returns a table with its constraints.
 	Define func(context.Context, catalog.Table) (*catalog.Table, error)
 	// Memory is that of one table's states.

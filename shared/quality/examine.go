@@ -109,12 +109,37 @@ func (e *Examiner) examine(ctx context.Context, program *Program, task *Task) er
 	return nil
 }
 
+// otherTable is that of an expected figure. A query says itself what it reads, and needs a table only to be sent to its database.
+func otherTable(figure *check.Figure, near catalog.Identity) Mention {
+	return Mention{Name: figure.Table, Near: near, Any: figure.Rule == "sql"}
+}
+
+// Mentions lists, by source, the tables that the open tasks will look for.
+func Mentions(programs []*Program) map[string][]Mention {
+	bySource := map[string][]Mention{}
+	for _, program := range programs {
+		for i := range program.Tasks {
+			task, own := &program.Tasks[i], program.Table.Identity
+			if !task.open() {
+				continue
+			}
+			if task.Match != nil && task.Actual == nil {
+				sources, tables := task.matched(own)
+				for side, name := range sources {
+					bySource[name] = append(bySource[name], tables[side])
+				}
+			}
+			if expect := task.Expect; expect != nil && expect.Other != nil {
+				bySource[expect.Source] = append(bySource[expect.Source], otherTable(expect.Other, own))
+			}
+		}
+	}
+	return bySource
+}
+
 // measureOther takes a figure in the way that a check's own is taken, so that the two mean the same on any two engines.
 func measureOther(ctx context.Context, db *Database, figure *check.Figure, near catalog.Identity) ([]byte, error) {
-	table, err := db.Find(ctx, figure.Table, near)
-	if figure.Rule == "sql" && err != nil { // the query says what it reads
-		table, err = db.Find(ctx, "", near)
-	}
+	table, err := db.Find(ctx, otherTable(figure, near))
 	if err != nil {
 		return nil, err
 	}

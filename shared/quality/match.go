@@ -10,7 +10,6 @@ import (
 
 	"github.com/tablescope/tablescope/shared/catalog"
 	"github.com/tablescope/tablescope/shared/history"
-	"github.com/tablescope/tablescope/shared/source"
 	"github.com/tablescope/tablescope/shared/tablediff"
 )
 
@@ -23,10 +22,15 @@ func (c *compiler) routeMatch() {
 	}
 }
 
+// matched names the two sides of a comparison.
+func (t *Task) matched(own catalog.Identity) (sources [2]string, tables [2]Mention) {
+	return [2]string{"", t.Match.Source}, [2]Mention{{Name: strings.TrimPrefix(own.FullyQualifiedName(""), "."), Near: own}, {Name: t.To, Near: own, Namesake: t.Match.Namesake}}
+}
+
 // PlanMatch prepares the comparison of a task's whole table, whatever part of it the other checks see.
 func (e *Examiner) PlanMatch(ctx context.Context, program *Program, task *Task) (*tablediff.Comparer, error) {
 	own := program.Table.Identity
-	names, sources := [2]string{strings.TrimPrefix(own.FullyQualifiedName(""), "."), task.To}, [2]string{"", task.Match.Source}
+	sources, tables := task.matched(own)
 	options, comparer := task.Match.Options, &tablediff.Comparer{Connections: 1}
 	options.Where, options.Limit = task.Where, program.KeepRows
 	var sides [2]tablediff.Side
@@ -35,18 +39,16 @@ func (e *Examiner) PlanMatch(ctx context.Context, program *Program, task *Task) 
 		if err != nil {
 			return nil, fmt.Errorf("the %s source: %w", [2]string{"own", "other"}[side], err)
 		}
-		table, err := db.Find(ctx, names[side], own)
-		if err != nil && side == tablediff.Right && task.Match.Namesake && !source.Retryable(err) { // another engine names its schemas otherwise
-			table, err = db.Find(ctx, own.Name, own)
-		}
+		table, err := db.Find(ctx, tables[side])
 		if err != nil {
 			return nil, err
 		}
-		found, err := tablediff.Sides(ctx, db, db.Name(), []catalog.Table{*table})
+		defined, err := db.Define(ctx, catalog.Table{Identity: table.Identity, Kind: table.Kind})
 		if err != nil {
 			return nil, err
 		}
-		sides[side], comparer.Sources[side], comparer.Memory = found[0], db, db.Memory.Bytes/2/int64(max(e.Workers, 1))
+		sides[side] = tablediff.NewSide(db.Name(), *table, defined.Constraints, db.Dialect())
+		comparer.Sources[side], comparer.Memory = db, db.Memory.Bytes/2/int64(max(e.Workers, 1))
 	}
 	if sides[0].Source == sides[1].Source && sides[1].Table.Identity == own && options.LeftWhere == options.RightWhere && options.Map == nil {
 		return nil, fmt.Errorf("%s is the table itself, so the check could not fail; correct its table or source", task.To)

@@ -29,13 +29,51 @@ func NewDirectory(tables []catalog.Table) *Directory {
 	return d
 }
 
-// Find returns a table's identity and kind. Of several that have the name, it takes the one in the schema of near.
-func (d *Directory) Find(name string, near catalog.Identity) (catalog.Table, error) {
-	found := d.byName[name]
-	for _, i := range found {
-		if table := d.tables[i]; len(found) == 1 || table.Database == near.Database && table.Schema == near.Schema {
-			return catalog.Table{Identity: table.Identity, Kind: table.Kind}, nil
+// Mention is a table as a check names it.
+type Mention struct {
+	Name string
+	// Near is the check's own table. Of several that have the name, the one in its schema is meant.
+	Near catalog.Identity
+	// Namesake lets a table with the name of Near serve, as another engine names its schemas otherwise. Any lets every table serve.
+	Namesake, Any bool
+}
+
+// lookUp returns the table that is meant, or else the positions of those that may be.
+func (d *Directory) lookUp(m Mention) (table *catalog.Table, candidates []int) {
+	candidates = d.byName[m.Name]
+	for _, i := range candidates {
+		if t := &d.tables[i]; len(candidates) == 1 || t.Database == m.Near.Database && t.Schema == m.Near.Schema {
+			return &catalog.Table{Identity: t.Identity, Kind: t.Kind}, nil
 		}
+	}
+	switch {
+	case m.Namesake:
+		return d.lookUp(Mention{Name: m.Near.Name, Near: m.Near})
+	case m.Any && len(d.tables) > 0:
+		return &catalog.Table{Identity: d.tables[0].Identity, Kind: d.tables[0].Kind}, nil
+	}
+	return nil, candidates
+}
+
+// Existing returns those of the tables that Find would.
+func (d *Directory) Existing(mentions []Mention) (tables []catalog.Table) {
+	for _, m := range mentions {
+		if table, _ := d.lookUp(m); table != nil {
+			tables = append(tables, *table)
+		}
+	}
+	return tables
+}
+
+// Find returns a table's identity and kind.
+func (d *Directory) Find(m Mention) (catalog.Table, error) {
+	table, found := d.lookUp(m)
+	if table != nil {
+		return *table, nil
+	}
+	name := m.Name
+	if m.Namesake {
+		name = m.Near.Name
 	}
 	if found != nil {
 		a, b := d.tables[found[0]], d.tables[found[1]]
@@ -52,14 +90,6 @@ func (d *Directory) Find(name string, near catalog.Identity) (catalog.Table, err
 		return catalog.Table{}, fmt.Errorf("there is no table %q; did you mean %s?", name, d.tables[i].Identity)
 	}
 	return catalog.Table{}, fmt.Errorf("there is no table %q, or this user may not see it", name)
-}
-
-// FindOrAny is Find, except that no name stands for any table.
-func (d *Directory) FindOrAny(name string, near catalog.Identity) (catalog.Table, error) {
-	if name == "" && len(d.tables) > 0 {
-		return catalog.Table{Identity: d.tables[0].Identity, Kind: d.tables[0].Kind}, nil
-	}
-	return d.Find(name, near)
 }
 
 // places returns a table that does not exist as it would be in each schema.

@@ -20,7 +20,7 @@ const (
 )
 
 func (c *compiler) routeReference(ctx context.Context, task *Task) error {
-	found, err := c.db.Find(ctx, task.To, c.Table.Identity)
+	found, err := c.db.Find(ctx, Mention{Name: task.To, Near: c.Table.Identity})
 	if err != nil {
 		return err
 	}

@@ -3,9 +3,12 @@ package workflow
 import (
 	"context"
 	"encoding/json"
+	"fmt"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tablescope/tablescope/infra/testbed"
+	"github.com/tablescope/tablescope/shared/catalog"
 	"github.com/tablescope/tablescope/shared/config"
 	"github.com/tablescope/tablescope/shared/history"
 	"github.com/tablescope/tablescope/shared/ingest"
@@ -37,5 +40,66 @@ func TestATriggeredRunJudgesTheChecksOfTheChangedTables(t *testing.T) {
 	results := must(history.ReadChecks(t.Context(), s.Store, "shop", m.planned.Attempt.Run))
 	if results == nil || results.Counts() != (history.CheckCounts{Fail: 1}) || len(results.Skipped) != 1 {
 		t.Errorf("the results are %+v", results)
+	}
+}
+
+// describing counts the times that a source is asked about its tables.
+type describing struct {
+	source.Source
+	times *atomic.Int64
+}
+
+func (d describing) Describe(ctx context.Context, tables []catalog.Table, detail source.Detail) error {
+	d.times.Add(1)
+	return d.Source.Describe(ctx, tables, detail)
+}
+
+func TestChecksThatNameOtherTablesCostNoLoginOrDescriptionEach(t *testing.T) {
+	t.Parallel()
+	type costs struct{ logins, descriptions int64 }
+	costsOf := func(tables int) (cloud, local costs) {
+		own, other, checks := testbed.Postgres.NewDatabase(t), testbed.Postgres.NewDatabase(t), "tables:\n"
+		for i := range tables {
+			own.Exec(t, fmt.Sprintf("CREATE TABLE t%d (id int PRIMARY KEY); CREATE TABLE u%[1]d (id int PRIMARY KEY)", i))
+			other.Exec(t, fmt.Sprintf("CREATE TABLE t%d (id int PRIMARY KEY); CREATE TABLE v%[1]d (id int)", i))
+			checks += fmt.Sprintf(`  t%d: {columns: {id: [references: u%[1]d.id]}, checks: [{matches_table: {source: copy}}, {matches_table: {table: u%[1]d}},
+    {row_count: {expect: {table: v%[1]d, source: copy}}}, {row_count: {expect: {query: SELECT 0, source: copy}}}]}`+"\n", i)
+		}
+		var logins, descriptions atomic.Int64
+		stack := config.DefaultStack()
+		stack.SourceName, stack.Source.Location = "shop", own.URL
+		s := &Steps{Store: must(directory.Open(t.TempDir())), Stack: stack, Open: func(ctx context.Context, settings source.Settings) (source.Source, error) {
+			if logins.Add(1); settings.Secret != "" {
+				settings.Location = other.URL
+			}
+			db, err := servers.Open(context.WithoutCancel(ctx), settings)
+			return describing{db, &descriptions}, err
+		}}
+		copied := config.Default()
+		copied.SourceName, copied.Source.Secret = "copy", "a-secret"
+		must(0, s.Sources().Put(t.Context(), &copied))
+		must(s.Sources().PutChecks(t.Context(), "shop", []byte(checks), "checks.yaml"))
+		costSoFar := func(results *history.CheckRun) costs {
+			if results.Counts() != (history.CheckCounts{Pass: 5 * tables}) {
+				t.Errorf("the results are %+v", results)
+			}
+			return costs{logins.Swap(0), descriptions.Swap(0)}
+		}
+
+		in := event[Execution]("execution.json")
+		in.Input = json.RawMessage(`{"test": true}`)
+		m := begin(t, s, in, 1)
+		m.scanAll().aggregate(0)
+		deliver(m, s.Judge, FinishInput{Execution: in})
+		m.finish()
+		cloud = costSoFar(must(history.ReadChecks(t.Context(), s.Store, "shop", m.planned.Attempt.Run)))
+
+		run := &Local{Store: s.Store, Open: s.Open, Config: stack.Config}
+		run.Config.Purpose, run.Config.Checks = config.Test, must(s.Sources().Checks(t.Context(), "shop"))
+		return cloud, costSoFar(must(run.Run(t.Context())).Checks)
+	}
+	cloud, local := costsOf(2)
+	if moreCloud, moreLocal := costsOf(6); moreCloud != cloud || moreLocal != local {
+		t.Errorf("the stack's cost grew from %+v to %+v, and the CLI's from %+v to %+v", cloud, moreCloud, local, moreLocal)
 	}
 }

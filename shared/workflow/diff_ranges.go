@@ -9,6 +9,7 @@ import (
 
 	"github.com/tablescope/tablescope/shared/catalog"
 	"github.com/tablescope/tablescope/shared/config"
+	"github.com/tablescope/tablescope/shared/cost"
 	"github.com/tablescope/tablescope/shared/quality"
 	"github.com/tablescope/tablescope/shared/source"
 	"github.com/tablescope/tablescope/shared/tablediff"
@@ -50,13 +51,14 @@ func (f *findings) addCompared(others []compared) {
 
 // planComparisons gives the tables a part for each range of their matches_table checks. A check that cannot be planned has that as its problem.
 func (s *Steps) planComparisons(ctx context.Context, chosen *choice) {
-	asked := &databases{open: s.Open, sources: s.Sources(), own: chosen.cfg, byName: map[string]opened{"": {db: chosen.checked}}}
+	asked := &databases{open: s.Open, sources: s.Sources(), own: chosen.cfg}
 	defer asked.close()
+	planner := &comparisonPlanner{s, asked.examiner(programsOf(chosen.tables), chosen.checked), int64(chosen.cfg.RangeSize), map[string]*config.Config{}}
 	for i := range chosen.tables {
 		table := &chosen.tables[i]
 		for n := 0; table.Checks != nil && n < len(table.Checks.Tasks); n++ {
 			if task := &table.Checks.Tasks[n]; task.Match != nil && task.Problem == "" {
-				if err := s.planComparison(ctx, asked, table, n); err != nil {
+				if err := planner.plan(ctx, table, n); err != nil {
 					task.Problem = err.Error()
 				}
 			}
@@ -64,21 +66,30 @@ func (s *Steps) planComparisons(ctx context.Context, chosen *choice) {
 	}
 }
 
-func (s *Steps) planComparison(ctx context.Context, asked *databases, table *plannedTable, n int) error {
+type comparisonPlanner struct {
+	steps     *Steps
+	examiner  *quality.Examiner
+	rangeSize int64
+	// others are the settings of the sources that are compared with.
+	others map[string]*config.Config
+}
+
+func (p *comparisonPlanner) plan(ctx context.Context, table *plannedTable, n int) error {
 	task := &table.Checks.Tasks[n]
-	comparer, err := asked.examiner().PlanMatch(ctx, table.Checks, task)
+	comparer, err := p.examiner.PlanMatch(ctx, table.Checks, task)
 	if err != nil {
 		return err
 	}
 	work := comparison{Task: n, Plan: comparer.Plan, Source: task.Match.Source}
-	if work.Source != "" {
-		other, err := s.reachable(ctx, work.Source)
-		if err != nil {
-			return err
+	if name := work.Source; name != "" {
+		if p.others[name] == nil {
+			if p.others[name], err = p.steps.reachable(ctx, name); err != nil {
+				return err
+			}
 		}
-		work.Connections, work.Rate = other.Source.Connections, other.Source.Rate
+		work.Connections, work.Rate = p.others[name].Source.Connections, p.others[name].Source.Rate
 	}
-	ranges, err := comparer.Plan.Cut(ctx, comparer.Sources, int64(asked.own.RangeSize))
+	ranges, err := comparer.Plan.Cut(ctx, comparer.Sources, p.rangeSize)
 	for _, work.Range = range ranges {
 		table.comparisons = append(table.comparisons, part{Table: &catalog.Table{Identity: table.Identity}, Job: compareRows, Comparison: new(work)})
 	}
@@ -124,13 +135,9 @@ func (s *step) compare(ctx context.Context, own *reader, pauseAt, stopAt time.Ti
 	other := own
 	if work.Source != "" {
 		var err error
-		if other, err = s.connectOther(ctx, work); err != nil {
+		if other, err = s.others.get(ctx, work); err != nil {
 			return p.failed("the other source: " + err.Error())
 		}
-		defer func() {
-			s.usage.Add(usageOf(other.db))
-			other.db.Close()
-		}()
 	}
 	comparer := &tablediff.Comparer{Plan: work.Plan, Sources: tablediff.Sources{own.db, other.db}, Memory: s.budget.Bytes / 2, Connections: 1, Retry: retryPassing}
 	result, rest, err := comparer.Compare(ctx, *cmp.Or(s.Uncompared, &work.Range), pauseAt)
@@ -152,13 +159,45 @@ func retryPassing(ctx context.Context, try func() error) error {
 	return retrying(ctx, source.Retryable, try)
 }
 
-func (s *Steps) connectOther(ctx context.Context, work *comparison) (*reader, error) {
-	cfg, err := s.reachable(ctx, work.Source)
+// otherSources are those that a step compares with. Each is opened once, for all the step's parts.
+type otherSources struct {
+	steps  *Steps
+	open   map[string]*reader
+	failed map[string]error
+}
+
+func (s *Steps) newOtherSources() *otherSources {
+	return &otherSources{s, map[string]*reader{}, map[string]error{}}
+}
+
+func (o *otherSources) get(ctx context.Context, work *comparison) (*reader, error) {
+	if db, err := o.open[work.Source], o.failed[work.Source]; db != nil || err != nil {
+		return db, err
+	}
+	db, err := o.connect(ctx, work)
+	if err == nil {
+		o.open[work.Source] = db
+	} else if ctx.Err() == nil {
+		o.failed[work.Source] = err
+	}
+	return db, err
+}
+
+func (o *otherSources) connect(ctx context.Context, work *comparison) (*reader, error) {
+	cfg, err := o.steps.reachable(ctx, work.Source)
 	if err != nil {
 		return nil, err
 	}
 	cfg.Source.Connections, cfg.Source.Rate = work.Connections, work.Rate
-	return connect(ctx, s.Open, cfg.Source, source.Retryable)
+	return connect(ctx, o.steps.Open, cfg.Source, source.Retryable)
+}
+
+// close adds to the usage what came from them.
+func (o *otherSources) close(usage *cost.Usage) {
+	for _, other := range o.open {
+		usage.Add(usageOf(other.db))
+		other.db.Close()
+	}
 }
 
 // settleComparisons gives the checks what their ranges add up to.

@@ -23,7 +23,7 @@ func (s *diffSource) find(ctx context.Context, name string) (catalog.Table, erro
 	if err != nil {
 		return catalog.Table{}, err
 	}
-	return quality.NewDirectory(look.All).Find(name, catalog.Identity{})
+	return quality.NewDirectory(look.All).Find(quality.Mention{Name: name})
 }
 
 // sides describes listed tables, with their sensitive and safe columns marked.

@@ -72,7 +72,7 @@ func TestAComparisonFansOutByRangeWithinBothSourcesLimits(t *testing.T) {
 	// The first step meets its deadline, and the next goes on in smaller slices.
 	hang.Store(true)
 	paused := must(store.Read[batch](t.Context(), s.Store, m.planned.Attempt.batchKey(0)))
-	first := &step{batch: paused, budget: budgetOf(stack.Memory), timeout: time.Hour, connectOther: s.connectOther, saved: s.newStateWriter(t.Context(), "states/first")}
+	first := &step{batch: paused, budget: budgetOf(stack.Memory), timeout: time.Hour, others: s.newOtherSources(), saved: s.newStateWriter(t.Context(), "states/first")}
 	db := must(connect(t.Context(), servers.Open, stack.Source, source.Retryable))
 	defer db.db.Close()
 	stopAt := time.Now().Add(100 * time.Millisecond)

@@ -22,16 +22,23 @@ type databases struct {
 
 	mutex  sync.Mutex
 	byName map[string]opened
+	// mentions are the tables that each source will be asked for.
+	mentions map[string][]quality.Mention
 	// toClose are those that were opened here.
 	toClose []source.Source
 }
 
 type opened struct {
-	db  *quality.Database
+	*finder
 	err error
 }
 
-func (d *databases) examiner() *quality.Examiner {
+// examiner is for these programs. The run's own source is given if it is open already.
+func (d *databases) examiner(programs []*quality.Program, own *finder) *quality.Examiner {
+	if d.byName, d.mentions = map[string]opened{}, quality.Mentions(programs); own != nil {
+		own.expect(d.mentions[""])
+		d.byName[""] = opened{finder: own}
+	}
 	return &quality.Examiner{Open: d.get, Workers: d.own.Source.Connections / 2, Timeout: d.own.Timeout}
 }
 
@@ -40,14 +47,17 @@ func (d *databases) get(ctx context.Context, name string) (*quality.Database, er
 	defer d.mutex.Unlock()
 	found, tried := d.byName[name]
 	if !tried {
-		if found.db, found.err = d.connect(ctx, name); ctx.Err() == nil {
+		if found.finder, found.err = d.connect(ctx, name); ctx.Err() == nil {
 			d.byName[name] = found
 		}
 	}
-	return found.db, found.err
+	if found.err != nil {
+		return nil, found.err
+	}
+	return &found.Database, nil
 }
 
-func (d *databases) connect(ctx context.Context, name string) (_ *quality.Database, err error) {
+func (d *databases) connect(ctx context.Context, name string) (_ *finder, err error) {
 	cfg := d.own
 	if name != "" {
 		if cfg, err = d.other(ctx, name); err != nil {
@@ -59,7 +69,8 @@ func (d *databases) connect(ctx context.Context, name string) (_ *quality.Databa
 		return nil, err
 	}
 	d.toClose = append(d.toClose, r.db)
-	db, _ := r.database(cfg, d.sources.Store, nil, nil)
+	db := r.newFinder(cfg, d.sources.Store, nil)
+	db.expect(d.mentions[name])
 	return db, nil
 }
 

@@ -70,7 +70,7 @@ func (c *invocation) scanStep(ctx context.Context, in ScanInput) (*stepRecord, e
 		return nil, err
 	}
 	key := in.Attempt.stepKey(in.Batch, in.Step)
-	step := &step{batch: work, connectOther: c.connectOther, budget: budgetOf(c.Stack.Memory), saved: c.newStateWriter(ctx, strings.TrimSuffix(key, ".json"))}
+	step := &step{batch: work, others: c.newOtherSources(), budget: budgetOf(c.Stack.Memory), saved: c.newStateWriter(ctx, strings.TrimSuffix(key, ".json"))}
 	if in.Step > 0 {
 		previous, err := store.Read[stepRecord](ctx, c.Store, in.Attempt.stepKey(in.Batch, in.Step-1))
 		if err != nil {
@@ -149,8 +149,7 @@ type step struct {
 	timeout time.Duration
 	saved   *stateWriter
 	usage   cost.Usage
-	// connectOther opens the source that a part compares with.
-	connectOther func(context.Context, *comparison) (*reader, error)
+	others  *otherSources
 }
 
 func (s *step) done() bool { return s.Part >= len(s.Parts) }
@@ -166,6 +165,7 @@ func (s *step) save(r *reading) error {
 }
 
 func (s *step) read(ctx context.Context, db *reader, pauseAt, stopAt time.Time) error {
+	defer s.others.close(&s.usage)
 	var pause atomic.Bool
 	defer time.AfterFunc(time.Until(pauseAt), func() { pause.Store(true) }).Stop()
 	for first := true; !s.done() && (first || !pause.Load() && !s.OneByOne); first = false {

@@ -37,9 +37,7 @@ type choice struct {
 
 	// checks is nil for a run that has none, and checked is its source as they use it.
 	checks  *quality.Plan
-	checked *quality.Database
-	// constraints describes those of the batch in hand, for its checks.
-	constraints *describer
+	checked *finder
 	// cases are those of a TestSuite workflow.
 	cases []testcase.Case
 	// guesses is set where a table that proves to have other types is simply described and read again: in one process, and with no check compiled for them.

@@ -68,7 +68,7 @@ func (c *choice) finder(tables []catalog.Table) testcase.Finder {
 		} else if !found {
 			return "", fmt.Errorf("the source has no table %s, nor any other that this user may see", fqn)
 		}
-		if table, err := directory.Find(id.String(), catalog.Identity{}); err == nil && table.Identity == id {
+		if table, err := directory.Find(quality.Mention{Name: id.String()}); err == nil && table.Identity == id {
 			return id.String(), nil
 		}
 		return id.FullyQualifiedName("")[1:], nil
