@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tablescope/tablescope/shared/catalog"
-	"github.com/tablescope/tablescope/shared/config"
+	"github.com/tablescope/tablescope/shared/config/document"
 	"github.com/tablescope/tablescope/shared/terminal"
 )
 
@@ -27,7 +27,7 @@ func (m *moment) String() string { return "" }
 func (m *moment) Type() string   { return "TIME" }
 
 func (m *moment) Set(text string) (err error) {
-	if age, err := config.ParseDuration(text); err == nil {
+	if age, err := document.ParseDuration(text); err == nil {
 		m.Time = time.Now().Add(-age)
 		return nil
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tablescope/tablescope/shared/config"
+	"github.com/tablescope/tablescope/shared/config/document"
 	"github.com/tablescope/tablescope/shared/issue"
 	"github.com/tablescope/tablescope/shared/store"
 	"github.com/tablescope/tablescope/shared/terminal"
@@ -108,7 +108,7 @@ func (a *app) muteCommand() *cobra.Command {
 	command = a.issueCommand("mute", "Keep an issue out of alerts, also if it closes and comes back", func(ctx context.Context, s store.Store, id string) (*issue.Issue, error) {
 		mute := &issue.Mute{}
 		if command.Flags().Changed("for") {
-			term, err := config.ParseDuration(length)
+			term, err := document.ParseDuration(length)
 			if err != nil || term == 0 {
 				return nil, fmt.Errorf("--for takes a time with its unit, such as 12h or 7d, not %q", length)
 			}

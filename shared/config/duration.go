@@ -1,27 +1,19 @@
 package config
 
 import (
-	"errors"
 	"time"
 
 	"github.com/xhit/go-str2duration/v2"
+
+	"github.com/tablescope/tablescope/shared/config/document"
 )
 
 // Duration is a length of time as a flag. It takes Go's units, and days and weeks.
 type Duration time.Duration
 
-// ParseDuration refuses a negative one.
-func ParseDuration(text string) (time.Duration, error) {
-	length, err := str2duration.ParseDuration(text)
-	if err != nil || length < 0 {
-		return 0, errors.New("give a time with its unit, such as 90s, 12h or 7d")
-	}
-	return length, nil
-}
-
 // Set reads a flag's value.
 func (d *Duration) Set(text string) error {
-	length, err := ParseDuration(text)
+	length, err := document.ParseDuration(text)
 	*d = Duration(length)
 	return err
 }

@@ -3,6 +3,8 @@ package config
 import (
 	"testing"
 	"time"
+
+	"github.com/tablescope/tablescope/shared/config/document"
 )
 
 func TestADurationTakesDaysAndNeedsItsUnit(t *testing.T) {
@@ -12,8 +14,11 @@ func TestADurationTakesDaysAndNeedsItsUnit(t *testing.T) {
 			t.Errorf("%s gave %s: %v", text, &d, err)
 		}
 	}
-	for _, text := range []string{"", "7", "-1h", "a day", "999999w"} {
-		if length, err := ParseDuration(text); err == nil {
+	if length, err := document.ParseDuration("1 d 1.5 h"); err != nil || length != 1530*time.Minute {
+		t.Errorf("with spaces, got %s: %v", length, err)
+	}
+	for _, text := range []string{"", "7", "-1h", "a day", "1 2h", "999999w"} {
+		if length, err := document.ParseDuration(text); err == nil {
 			t.Errorf("%q gave %s", text, length)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tablescope/tablescope/shared/catalog"
+	"github.com/tablescope/tablescope/shared/config/document"
 	"github.com/tablescope/tablescope/shared/spec"
 )
 
@@ -44,7 +45,7 @@ func (f *file) readOwnSettings(src *node) {
 }
 
 func duration(n *node, least time.Duration) time.Duration {
-	length, err := ParseDuration(n.Word())
+	length, err := document.ParseDuration(n.Word())
 	if n.Word() != "" && (err != nil || length < least) {
 		n.Fail("must be a time of at least %s, with its unit, such as 30m", least)
 	}

@@ -178,7 +178,7 @@ func measureOther(ctx context.Context, db *Database, figure *check.Figure, near 
 // readExtra profiles the program's columns by the database's engine.
 func (c *compiler) readExtra(ctx context.Context) (*Read, error) {
 	if !c.Pushed {
-		result, err := c.db.Read(ctx, &source.Scan{Table: &c.Table, Columns: c.Extra, Memory: c.db.Memory})
+		result, err := c.db.Read(ctx, &source.Scan{Table: &c.Table, Columns: c.Extra, Sole: true, Memory: c.db.Memory})
 		if err != nil {
 			return nil, err
 		}

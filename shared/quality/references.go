@@ -84,7 +84,7 @@ func readKeys(ctx context.Context, db source.Source, parent *catalog.Table, room
 	defer giveUp()
 	table := *parent
 	table.Subset.Columns = true
-	result, err := db.Read(ctx, &source.Scan{Table: &table, Columns: table.Columns, Watch: func(intake *metric.Table) source.Watcher {
+	result, err := db.Read(ctx, &source.Scan{Table: &table, Columns: table.Columns, Sole: true, Watch: func(intake *metric.Table) source.Watcher {
 		collector := &keyCollector{keys: keySet{}, room: room, giveUp: giveUp}
 		for _, state := range intake.Columns {
 			collector.cells = append(collector.cells, state.Tap(false))

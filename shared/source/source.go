@@ -138,7 +138,7 @@ type Scan struct {
 	Table   *catalog.Table
 	Columns []catalog.Column
 	Range   Range
-	// Sole is set if no other read of the table goes into the same result, though this one may leave columns out.
+	// Sole is set if no other read of the table goes into the same result. One statement then needs no later look at the table's shape.
 	Sole bool
 	// Streams is how many connections may share the work. More than one serves only a whole table without Pause.
 	Streams int

@@ -160,7 +160,7 @@ func (c *Comparer) classify(ctx context.Context, into *Result) error {
 func (c *Comparer) scansOf(span Span) (what scans) {
 	for side, s := range c.readers {
 		table := narrowed(*c.Plan.table(side), s.within([]Span{span}, 0))
-		scan := source.Scan{Table: &table}
+		scan := source.Scan{Table: &table, Sole: span == everywhere}
 		switch {
 		case span != everywhere && c.Plan.Axis.Indexed:
 			table.Pages = 0 // or all of them would be read

@@ -100,7 +100,7 @@ func (s *reader) classify(ctx context.Context) ([]string, error) {
 		return kinds, nil
 	}
 	const bytes, fewest, most = 256 << 10, 200, 2000
-	result, err := s.db.Read(ctx, &source.Scan{Table: s.head(s.sampleRows(bytes, fewest, most)), Columns: columns})
+	result, err := s.db.Read(ctx, &source.Scan{Table: s.head(s.sampleRows(bytes, fewest, most)), Columns: columns, Sole: true})
 	if err != nil {
 		return nil, s.plan.blame(s.side, err)
 	}

@@ -3,8 +3,7 @@ package check
 import (
 	"cmp"
 
-	"github.com/xhit/go-str2duration/v2"
-
+	"github.com/tablescope/tablescope/shared/config/document"
 	"github.com/tablescope/tablescope/shared/tablediff"
 )
 
@@ -34,7 +33,7 @@ func readMatch(c *Check, s *settings) {
 	}
 	if apart := s.get("time_tolerance"); apart.Given() {
 		var err error
-		if o.TimeTolerance, err = str2duration.ParseDuration(apart.Word()); err != nil {
+		if o.TimeTolerance, err = document.ParseDuration(apart.Word()); err != nil {
 			apart.Fail("must be a time with its unit, such as 500ms, 1s or 2h")
 		}
 	}

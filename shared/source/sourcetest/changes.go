@@ -50,7 +50,7 @@ func (e Engine) changes(t *testing.T) {
 		t.Run("retyped before one statement", func(t *testing.T) {
 			db, table := e.describeNew(t, "small")
 			e.Exec(t, fmt.Sprintf(retype, table.Name))
-			for _, scan := range []*source.Scan{{Table: table, Columns: table.Columns}, {Table: table, Columns: table.Columns[1:], Sole: true}} {
+			for _, scan := range []*source.Scan{{Table: table, Columns: table.Columns}, {Table: table, Columns: table.Columns, Sole: true}, {Table: table, Columns: table.Columns[1:], Sole: true}} {
 				if _, err := db.Read(t.Context(), scan); source.FaultOf(err) != source.Reshaped {
 					t.Errorf("with %d columns, got %v", len(scan.Columns), err)
 				}
