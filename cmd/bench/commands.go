@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,9 @@ var commandLines = []string{
 	"test URL --checks CHECKS", "profile URL --checks CHECKS", "diff URL URL", "history", "show", "failures", "issues", "catalog", "changes", "impact TABLE", "report --out -",
 	"tag add x --table TABLE", "tag remove x --table TABLE",
 	"pipelines send EVENTS", "pipelines", "pipelines runs load_TABLE", "pipelines look", "pipelines retire load_TABLE",
+	"lineage parse SCRIPT --dialect mysql --task script --source-name SOURCE", "lineage remove script",
+	"source add copy postgres://127.0.0.1:1/copy", "source checks copy CHECKS", "source list", "lineage alias postgres://primary:5432 copy", "source remove copy",
+	"issues show ISSUE", "issues mute ISSUE", "issues unmute ISSUE", "issues mark ISSUE good", "issues close ISSUE",
 }
 
 // newRuns has an OpenLineage event for each table, of a job that has just filled it from another.
@@ -29,6 +33,14 @@ func newRuns(db *database) (events []byte) {
 		events = fmt.Appendf(events, event, now.Format(time.RFC3339), now.Unix(), i, table.name, db.url().Scheme+"://"+db.url().Host, db.name, db.tables[i/2].name)
 	}
 	return events
+}
+
+func firstIssue(ctx context.Context, cli, store string) (string, error) {
+	var listed struct{ Issues []struct{ ID string } }
+	if _, err := measureCommand(exec.CommandContext(ctx, cli, "issues", "--format", "json", "--store", store), &listed); err != nil || len(listed.Issues) == 0 {
+		return "", cmp.Or(err, errors.New("no issue is open"))
+	}
+	return listed.Issues[0].ID, nil
 }
 
 // commands times each command on one store, which grows by the runs of each round.
@@ -43,24 +55,31 @@ func (b *bench) commands(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		checks, failing := filepath.Join(folder, "checks.yaml"), "tables:\n"
-		for _, table := range db.tables {
-			failing += fmt.Sprintf("  %s: {checks: [row_count: {max: 1}], columns: {%s: [not_null, in_set: [1]]}}\n", table.name, table.columns[0].name)
+		checks, script, events, store := filepath.Join(folder, "checks.yaml"), filepath.Join(folder, "script.sql"), filepath.Join(folder, "events.json"), filepath.Join(folder, "store")
+		failing, copying := []byte("tables:\n"), []byte{}
+		for i, table := range db.tables {
+			failing = fmt.Appendf(failing, "  %s: {checks: [row_count: {max: 1}], columns: {%s: [not_null, in_set: [1]]}}\n", table.name, table.columns[0].name)
+			copying = fmt.Appendf(copying, "INSERT INTO %s SELECT * FROM %s;\n", table.name, db.tables[i/2].name)
 		}
-		if err := os.WriteFile(checks, []byte(failing), 0o600); err != nil {
+		if err := errors.Join(os.WriteFile(checks, failing, 0o600), os.WriteFile(script, copying, 0o600)); err != nil {
 			return err
 		}
-		events := filepath.Join(folder, "events.json")
-		words := strings.NewReplacer("URL", db.url().String(), "CHECKS", checks, "EVENTS", events, "TABLE", db.tables[0].name)
+		words := strings.NewReplacer("URL", db.url().String(), "CHECKS", checks, "SCRIPT", script, "EVENTS", events, "TABLE", db.tables[0].name, "SOURCE", db.url().Host+"/"+db.name)
 		var contenders []contender
 		for _, line := range commandLines {
 			contenders = append(contenders, contender{name: line, run: func(ctx context.Context) (sample, error) {
+				var issue string
+				var err error
 				if strings.Contains(line, "EVENTS") {
-					if err := os.WriteFile(events, newRuns(db), 0o600); err != nil {
-						return sample{}, err
-					}
+					err = os.WriteFile(events, newRuns(db), 0o600)
+				} else if strings.Contains(line, "ISSUE") {
+					issue, err = firstIssue(ctx, cli, store)
 				}
-				_, s, err := timeCommand(exec.CommandContext(ctx, cli, append(strings.Fields(words.Replace(line)), "--store", filepath.Join(folder, "store"))...), exitFindings)
+				if err != nil {
+					return sample{}, err
+				}
+				args := append(strings.Fields(strings.Replace(words.Replace(line), "ISSUE", issue, 1)), "--store", store)
+				_, s, err := timeCommand(exec.CommandContext(ctx, cli, args...), exitFindings)
 				return s, err
 			}})
 		}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -68,6 +69,25 @@ func (e lineageEndpoint) useRealClient() {
 	}
 }
 
+// serve runs that command, taking events, until the test ends.
+func (w watched) serve(env []string, flags ...string) lineageEndpoint {
+	command := exec.CommandContext(w.t.Context(), os.Args[0], append([]string{"serve", "--port", "0", "--store", w.store}, flags...)...)
+	var log strings.Builder
+	command.Env, command.Stderr = slices.Concat(commandEnv(), env, []string{endpointTokenVariable + "=" + pipelineToken}), &log
+	command.Cancel, command.WaitDelay = func() error { return command.Process.Signal(syscall.SIGTERM) }, time.Minute
+	stdout, _ := command.StdoutPipe()
+	if err := command.Start(); err != nil {
+		w.t.Fatal(err)
+	}
+	w.t.Cleanup(func() {
+		if err := command.Wait(); !command.ProcessState.Success() || w.t.Failed() {
+			w.t.Errorf("serve ended with %v: %s", err, &log)
+		}
+	})
+	announced, _ := bufio.NewReader(stdout).ReadString('\n')
+	return lineageEndpoint{w.t, strings.TrimSpace(announced[strings.LastIndex(announced, " ")+1:])}
+}
+
 func TestPipelinesFromFiles(t *testing.T) {
 	t.Parallel()
 	w := watched{t: t, store: t.TempDir()}
@@ -101,27 +121,12 @@ func TestServeTakesEventsPollsAlertsAndProfiles(t *testing.T) {
 		body, _ := io.ReadAll(r.Body)
 		alerts <- string(body)
 	}))
-	defer slack.Close()
+	t.Cleanup(slack.Close)
 
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
-	command := exec.CommandContext(ctx, os.Args[0], "serve", "--port", "0", "--store", w.store, "--profile", "--poll", scheduler.URL,
-		"--alerts", checksFile(t, "alerts: [{name: team, slack: {url: '"+slack.URL+"'}}]"))
-	command.Env = append(commandEnv(), endpointTokenVariable+"="+pipelineToken, dolphinTokenVariable+"="+dolphintest.Token, "PGPASSWORD="+passwordOf(db))
-	var log strings.Builder
-	command.Stderr = &log
-	stdout, _ := command.StdoutPipe()
-	if err := command.Start(); err != nil {
-		t.Fatal(err)
-	}
-	defer func() {
-		_ = command.Process.Signal(syscall.SIGTERM)
-		if err := command.Wait(); err != nil || t.Failed() {
-			t.Errorf("serve ended with %v: %s", err, &log)
-		}
-	}()
-	announced, _ := bufio.NewReader(stdout).ReadString('\n')
-	events := lineageEndpoint{t, strings.TrimSpace(announced[strings.LastIndex(announced, " ")+1:])}
+	events := w.serve([]string{dolphinTokenVariable + "=" + dolphintest.Token, "PGPASSWORD=" + passwordOf(db)},
+		"--profile", "--poll", scheduler.URL, "--alerts", checksFile(t, "alerts: [{name: team, slack: {url: '"+slack.URL+"'}}]"))
 	// The store was empty when it started.
 	w.expectExit(exitOK, "ingest", db.URL, "--source-name", "shop")
 	w.expectExit(exitOK, "source", "add", "shop", address.String())

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tablescope/tablescope/infra/rig"
+	standin "github.com/tablescope/tablescope/infra/standin/openmetadata"
+	"github.com/tablescope/tablescope/shared/pipeline/dolphin/dolphintest"
+)
+
+const longestInvocation = 15 * time.Minute
+
+// timed logs the seconds that Lambda would bill for some work, and the number of each function's invocations.
+func (d *deployment) timed(t *testing.T, name string, work func()) {
+	t.Helper()
+	earlier := map[string]int{}
+	for _, function := range d.Functions() {
+		earlier[function] = len(d.Invocations(function))
+	}
+	work()
+	var figures []string
+	for _, function := range d.Functions() {
+		var took time.Duration
+		calls := d.Invocations(function)[earlier[function]:]
+		for _, call := range calls {
+			took += call.Duration
+		}
+		if len(calls) > 0 {
+			figures = append(figures, fmt.Sprintf("%s %.2f s in %d", function, took.Seconds(), len(calls)))
+		}
+	}
+	t.Logf("%s: %s", name, strings.Join(figures, ", "))
+}
+
+// TestTimeTheWorkflow begins with an execution that warms the functions.
+func TestTimeTheWorkflow(t *testing.T) {
+	onEachTimed(t, func(t *testing.T, db *timedDatabase) {
+		d := deploy(t, db.location, rig.Options{Timeout: longestInvocation})
+		var cloud, local *outcome
+		d.follow(t).decode(exitOK)
+		d.timed(t, "profile", func() { cloud = d.follow(t) })
+		clock(t, "the CLI", func() { local = tablescope(t, "profile", db.location, "--format", "json") })
+		expectEqual(t, cloud.decode(exitOK), local.decode(exitOK))
+
+		(&watched{t: t, store: d.Store}).expectExit(exitOK, "source", "add", "copy", "--secret", secretFor(t, d.account, db.location+"_copy"))
+		for _, c := range []struct{ name, checks string }{
+			{"three checks", "{checks: [row_count: {min: 1}], columns: {id: [not_null, unique]}}"},
+			{"matches_table", "{checks: [matches_table: {source: copy}]}"},
+			{"another source's count", "{checks: [row_count: {expect: {source: copy}}]}"},
+		} {
+			d.keepChecks(t, checksFile(t, "tables:\n  "+strings.Join(db.tables, ": "+c.checks+"\n  ")+": "+c.checks))
+			d.timed(t, c.name, func() { d.follow(t, "--test").checks(exitOK) })
+		}
+	})
+}
+
+func TestTimeTheOtherFunctions(t *testing.T) {
+	onEachTimed(t, func(t *testing.T, db *timedDatabase) {
+		account, scheduler, catalog := startAccount(t), db.scheduler(t), standin.Start(t, standin.Options{})
+		stack := account.Deploy(t, rig.Options{Timeout: longestInvocation, Env: map[string]string{"TABLESCOPE_HAS_SOURCE": "false"}, Parameters: map[string]string{
+			"PipelineTokenSecretArn": account.NewSecret(t, pipelineToken), "DolphinSchedulerUrl": scheduler.URL, "DolphinSchedulerSecretArn": account.NewSecret(t, dolphintest.Token),
+		}})
+		f := &fleet{&deployment{Stack: stack, account: account}, watched{t: t, store: stack.Store}, map[string]bool{}}
+		invoke := func(function, payload string) {
+			if response, failed := f.Invoke(t, function, []byte(payload)); failed || strings.Contains(string(response), `"statusCode":4`) {
+				t.Fatalf("%s answered %s", function, response)
+			}
+		}
+		f.register("shop", "--secret", secretFor(t, account, db.location))
+		for _, name := range []string{"the first look", "a look with no change"} {
+			f.timed(t, name, func() { f.send("trigger", "tick.json") })
+		}
+		f.timed(t, "a notice of change", func() { f.send("receive", "http-changes.json") })
+
+		f.register("warehouse", "--pushed")
+		var tables []jsonObject
+		for _, name := range db.tables {
+			tables = append(tables, jsonObject{"database": "d", "schema": "s", "name": name, "columns": []jsonObject{{"name": "id", "dataType": "int"}, {"name": "note", "dataType": "text"}}})
+		}
+		f.timed(t, "a pushed catalog", func() {
+			invoke("receive", jsonText(jsonObject{
+				"rawPath": "/sources/warehouse/catalog", "requestContext": jsonObject{"http": jsonObject{"method": "POST"}}, "body": jsonText(jsonObject{"tables": tables}),
+			}))
+		})
+
+		for tick, name := range []string{"the first poll", "a poll with no news"} {
+			f.timed(t, name, func() { invoke("pipeline", readFile(t, "../../events/tick.json")) })
+			t.Logf("tick %d made %d requests", tick, len(scheduler.Requests()))
+		}
+		var records []jsonObject
+		for i := range 100 {
+			records = append(records, jsonObject{"topic": "lineage", "value": []byte(db.event(i))})
+		}
+		f.timed(t, "100 records from Kafka", func() { invoke("pipeline", jsonText(jsonObject{"records": jsonObject{"lineage-0": records}})) })
+		events := lineageEndpoint{t, f.FunctionURL(t, "pipeline")}
+		f.timed(t, "an event", func() { events.post(pipelineToken, db.event(0), http.StatusOK) })
+
+		f.putWorkflow(t, "delivered", db.location, catalog, "type: Profiler", "")
+		f.timed(t, "a profile that goes to OpenMetadata", func() { f.follow(t, "delivered").decode(exitOK) })
+	})
+}
