@@ -29,7 +29,7 @@ func (p poller) poll(ctx context.Context, _ struct{}) (*dolphin.Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	return client.Next(ctx, p.Store)
+	return client.Next(ctx, p.Store, dolphin.LambdaPage)
 }
 
 func main() {
