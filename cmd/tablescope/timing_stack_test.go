@@ -48,7 +48,7 @@ func TestTimeTheWorkflow(t *testing.T) {
 
 		(&watched{t: t, store: d.Store}).expectExit(exitOK, "source", "add", "copy", "--secret", secretFor(t, d.account, db.location+"_copy"))
 		for _, c := range []struct{ name, checks string }{
-			{"three checks", "{checks: [row_count: {min: 1}], columns: {id: [not_null, unique]}}"},
+			{"three checks", "{checks: [row_count: {min: 1}], columns: {" + db.key + ": [not_null, unique]}}"},
 			{"matches_table", "{checks: [matches_table: {source: copy}]}"},
 			{"another source's count", "{checks: [row_count: {expect: {source: copy}}]}"},
 		} {
@@ -87,9 +87,15 @@ func TestTimeTheOtherFunctions(t *testing.T) {
 			}))
 		})
 
-		for tick, name := range []string{"the first poll", "a poll with no news"} {
-			f.timed(t, name, func() { invoke("pipeline", readFile(t, "../../events/tick.json")) })
-			t.Logf("tick %d made %d requests", tick, len(scheduler.Requests()))
+		for _, name := range []string{"the first poll", "a poll with no news"} {
+			f.timed(t, name, func() {
+				const pollingTime = 3 * time.Minute // after which a tick leaves the rest to the next
+				for started := (time.Time{}); time.Since(started) > pollingTime; {
+					started = time.Now()
+					invoke("pipeline", readFile(t, "../../events/tick.json"))
+				}
+			})
+			t.Logf("%d requests", len(scheduler.Requests()))
 		}
 		var records []jsonObject
 		for i := range 100 {

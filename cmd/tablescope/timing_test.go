@@ -29,6 +29,8 @@ var timedDatabases = flag.String("time-on", "", "time the stack and the services
 type timedDatabase struct {
 	location, host, name string
 	tables               []string
+	// key is the first column of every table.
+	key string
 }
 
 func onEachTimed(t *testing.T, work func(*testing.T, *timedDatabase)) {
@@ -41,7 +43,7 @@ func onEachTimed(t *testing.T, work func(*testing.T, *timedDatabase)) {
 		t.Run(db.name, func(t *testing.T) {
 			for _, table := range watch(t, location).ingest(exitOK).Catalog.Tables {
 				if !table.Derived() {
-					db.tables = append(db.tables, table.Name)
+					db.tables, db.key = append(db.tables, table.Name), table.Columns[0].Name
 				}
 			}
 			work(t, db)
@@ -63,7 +65,7 @@ func (db *timedDatabase) scheduler(t *testing.T) *dolphintest.Server {
 	for first := 0; first < len(db.tables); first += tasksEach {
 		var tasks []dolphintest.Task
 		for i := first; i < min(first+tasksEach, len(db.tables)); i++ {
-			sql := fmt.Sprintf("INSERT INTO %s (id) SELECT id FROM %s", db.tables[i], db.tables[i/2])
+			sql := fmt.Sprintf("INSERT INTO %s (%[2]s) SELECT %[2]s FROM %s", db.tables[i], db.key, db.tables[i/2])
 			tasks = append(tasks, dolphintest.Task{Name: "load_" + db.tables[i], Type: "SQL", Params: jsonObject{"type": "POSTGRESQL", "datasource": 1, "sqlType": "1", "sql": sql}})
 		}
 		code := int64(first/tasksEach + 1)
