@@ -38,9 +38,14 @@ func (d *describer) get(ctx context.Context, table catalog.Table) (*catalog.Tabl
 	batch := []catalog.Table{table}
 	if _, expected := d.expected[table.Identity]; expected {
 		batch = slices.SortedFunc(maps.Values(d.expected), func(a, b catalog.Table) int { return a.Compare(b.Identity) })
-		d.expected = nil // if this fails, each is tried by itself
+		d.expected = nil
 	}
-	if err := d.describe(ctx, batch); err != nil {
+	err := d.describe(ctx, batch)
+	if err != nil && len(batch) > 1 && ctx.Err() == nil { // the fault may be another table's, so each is now tried by itself
+		batch = []catalog.Table{table}
+		err = d.describe(ctx, batch)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if d.described == nil {

@@ -53,7 +53,7 @@ func (f *findings) addCompared(others []compared) {
 func (s *Steps) planComparisons(ctx context.Context, chosen *choice) {
 	asked := &databases{open: s.Open, sources: s.Sources(), own: chosen.cfg}
 	defer asked.close()
-	planner := &comparisonPlanner{s, asked.examiner(programsOf(chosen.tables), chosen.checked), int64(chosen.cfg.RangeSize), map[string]*config.Config{}}
+	planner := &comparisonPlanner{s, asked.newExaminer(programsOf(chosen.tables), chosen.checked), int64(chosen.cfg.RangeSize), map[string]*config.Config{}}
 	for i := range chosen.tables {
 		table := &chosen.tables[i]
 		for n := 0; table.Checks != nil && n < len(table.Checks.Tasks); n++ {
@@ -162,25 +162,13 @@ func retryPassing(ctx context.Context, try func() error) error {
 // otherSources are those that a step compares with. Each is opened once, for all the step's parts.
 type otherSources struct {
 	steps  *Steps
-	open   map[string]*reader
-	failed map[string]error
+	byName opened[reader]
 }
 
-func (s *Steps) newOtherSources() *otherSources {
-	return &otherSources{s, map[string]*reader{}, map[string]error{}}
-}
+func (s *Steps) newOtherSources() *otherSources { return &otherSources{s, opened[reader]{}} }
 
 func (o *otherSources) get(ctx context.Context, work *comparison) (*reader, error) {
-	if db, err := o.open[work.Source], o.failed[work.Source]; db != nil || err != nil {
-		return db, err
-	}
-	db, err := o.connect(ctx, work)
-	if err == nil {
-		o.open[work.Source] = db
-	} else if ctx.Err() == nil {
-		o.failed[work.Source] = err
-	}
-	return db, err
+	return o.byName.get(ctx, work.Source, func() (*reader, error) { return o.connect(ctx, work) })
 }
 
 func (o *otherSources) connect(ctx context.Context, work *comparison) (*reader, error) {
@@ -194,9 +182,11 @@ func (o *otherSources) connect(ctx context.Context, work *comparison) (*reader, 
 
 // close adds to the usage what came from them.
 func (o *otherSources) close(usage *cost.Usage) {
-	for _, other := range o.open {
-		usage.Add(usageOf(other.db))
-		other.db.Close()
+	for _, tried := range o.byName {
+		if other := tried.db; tried.err == nil {
+			usage.Add(usageOf(other.db))
+			other.db.Close()
+		}
 	}
 }
 

@@ -21,23 +21,19 @@ type databases struct {
 	own     *config.Config
 
 	mutex  sync.Mutex
-	byName map[string]opened
+	byName opened[finder]
 	// mentions are the tables that each source will be asked for.
 	mentions map[string][]quality.Mention
 	// toClose are those that were opened here.
 	toClose []source.Source
 }
 
-type opened struct {
-	*finder
-	err error
-}
-
-// examiner is for these programs. The run's own source is given if it is open already.
-func (d *databases) examiner(programs []*quality.Program, own *finder) *quality.Examiner {
-	if d.byName, d.mentions = map[string]opened{}, quality.Mentions(programs); own != nil {
+// newExaminer starts the work on some programs. The run's own source is given if it is open already.
+func (d *databases) newExaminer(programs []*quality.Program, own *finder) *quality.Examiner {
+	d.byName, d.mentions = opened[finder]{}, quality.Mentions(programs)
+	if own != nil {
 		own.expect(d.mentions[""])
-		d.byName[""] = opened{finder: own}
+		d.byName[""] = opening[finder]{db: own}
 	}
 	return &quality.Examiner{Open: d.get, Workers: d.own.Source.Connections / 2, Timeout: d.own.Timeout}
 }
@@ -45,14 +41,9 @@ func (d *databases) examiner(programs []*quality.Program, own *finder) *quality.
 func (d *databases) get(ctx context.Context, name string) (*quality.Database, error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	found, tried := d.byName[name]
-	if !tried {
-		if found.finder, found.err = d.connect(ctx, name); ctx.Err() == nil {
-			d.byName[name] = found
-		}
-	}
-	if found.err != nil {
-		return nil, found.err
+	found, err := d.byName.get(ctx, name, func() (*finder, error) { return d.connect(ctx, name) })
+	if err != nil {
+		return nil, err
 	}
 	return &found.Database, nil
 }

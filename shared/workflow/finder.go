@@ -37,9 +37,9 @@ func (r *reader) newFinder(cfg *config.Config, objects store.Store, directory *q
 	return f
 }
 
-// expect has tables described together. Where that takes all their rows, it would save nothing, and one check's timeout would have to cover them all.
+// expect has tables described together. Files and documents are described by reading them, so it would save nothing, and one check's timeout would have to cover them all.
 func (f *finder) expect(mentions []quality.Mention) {
-	if f.Dialect().Schemaless {
+	if f.Dialect().NoSQL {
 		return
 	}
 	f.mutex.Lock()

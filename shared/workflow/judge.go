@@ -54,7 +54,7 @@ func (s *Steps) Judge(ctx context.Context, input FinishInput) (Judging, error) {
 	}
 	asked := &databases{open: s.Open, sources: call.Sources(), own: cfg}
 	defer asked.close()
-	examiner := asked.examiner(work.Programs, nil)
+	examiner := asked.newExaminer(work.Programs, nil)
 	examiner.PauseAt, examiner.StopAt = deadlines(ctx)
 	if in.Done = examiner.Examine(ctx, work.Programs); in.Done {
 		_, err = planned.Checks.Judge(ctx, call.Store, r.judged(checksLost), work.Programs)

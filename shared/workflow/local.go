@@ -142,7 +142,7 @@ func (l *Local) Run(ctx context.Context) (*history.Report, error) {
 func (l *Local) judge(ctx context.Context, objects store.Store, lost string) (*history.CheckRun, error) {
 	asked := &databases{open: l.Open, sources: registry.Registry{Store: objects}, own: &l.Config}
 	defer asked.close()
-	asked.examiner(l.programs, l.chosen.checked).Examine(ctx, l.programs)
+	asked.newExaminer(l.programs, l.chosen.checked).Examine(ctx, l.programs)
 	return l.chosen.checks.Judge(context.WithoutCancel(ctx), objects, l.turn.run.judged(lost), l.programs)
 }
 
