@@ -168,9 +168,31 @@ func TestMatchesTableFindsItsNamesakeOnAnotherEngine(t *testing.T) {
   public.orders:
     checks:
       - matches_table: {source: "`+other+`"} # => pass 0 against main.orders
-      - matches_table: {source: "`+other+`", table: public.orders} # => error null no table
+      - matches_table: {source: "`+other+`", table: public.orders} # => error null the other source: there is no table
+      - row_count: {expect: {source: "`+other+`"}} # => pass 1
+      - row_count: {expect: {source: "`+other+`", table: public.orders}} # => error null the other source: there is no table
 `)
 	expectChecks(t, checks, tablescope(t, "test", own.URL, "--checks", checks, "--format", "json").checks(exitIncomplete))
+}
+
+func TestNoOtherNameLetsACheckCompareATableWithItself(t *testing.T) {
+	t.Parallel()
+	path, _ := newSQLite(t, "CREATE TABLE staff (id int PRIMARY KEY, boss int); INSERT INTO staff VALUES (1, 1), (2, 1)")
+	checks := checksFile(t, `tables:
+  main.staff:
+    checks:
+      - matches_table: {table: staff} # => error null could not fail
+      - row_count: {expect: {table: staff}} # => error null could not fail
+      - row_count: {expect: {source: "`+path+`"}} # => error null could not fail
+      - row_count: {expect: {table: staff, where: id > 1}} # => fail 2
+    columns:
+      id:
+        - references: staff.id # => error null could not fail
+        - max: {expect: {table: staff, column: boss}} # => fail 2
+      boss:
+        - references: staff.id # => pass 0
+`)
+	expectChecks(t, checks, tablescope(t, "test", path, "--checks", checks, "--format", "json").checks(exitIncomplete))
 }
 
 func TestDiffWithholdsByNameAndByContent(t *testing.T) {

@@ -100,18 +100,22 @@ func (e *Examiner) examine(ctx context.Context, program *Program, task *Task) er
 	if err != nil || task.Expect == nil || task.Expect.Other == nil {
 		return err
 	}
-	if db, err = e.Open(ctx, task.Expect.Source); err == nil {
-		task.Other, err = measureOther(ctx, db, task.Expect.Other, program.Table.Identity)
+	other, err := e.Open(ctx, task.Expect.Source)
+	if err == nil {
+		task.Other, err = program.measureOther(ctx, db, other, task)
 	}
-	if err != nil {
+	switch {
+	case err != nil && task.Expect.Source != "":
+		return fmt.Errorf("its expected value, in the other source: %w", err)
+	case err != nil:
 		return fmt.Errorf("its expected value: %w", err)
 	}
 	return nil
 }
 
 // otherTable is that of an expected figure. A query says itself what it reads, and needs a table only to be sent to its database.
-func otherTable(figure *check.Figure, near catalog.Identity) Mention {
-	return Mention{Name: figure.Table, Near: near, Any: figure.Rule == "sql"}
+func otherTable(expect *check.Expect, near catalog.Identity) Mention {
+	return Mention{Name: expect.Other.Table, Near: near, Namesake: expect.Namesake, Any: expect.Other.Rule == "sql"}
 }
 
 // Mentions lists, by source, the tables that the open tasks will look for.
@@ -130,7 +134,7 @@ func Mentions(programs []*Program) map[string][]Mention {
 				}
 			}
 			if expect := task.Expect; expect != nil && expect.Other != nil {
-				bySource[expect.Source] = append(bySource[expect.Source], otherTable(expect.Other, own))
+				bySource[expect.Source] = append(bySource[expect.Source], otherTable(expect, own))
 			}
 		}
 	}
@@ -138,15 +142,19 @@ func Mentions(programs []*Program) map[string][]Mention {
 }
 
 // measureOther takes a figure in the way that a check's own is taken, so that the two mean the same on any two engines.
-func measureOther(ctx context.Context, db *Database, figure *check.Figure, near catalog.Identity) ([]byte, error) {
-	table, err := db.Find(ctx, otherTable(figure, near))
+func (p *Program) measureOther(ctx context.Context, ownDB, db *Database, own *Task) ([]byte, error) {
+	table, err := db.Find(ctx, otherTable(own.Expect, p.Table.Identity))
 	if err != nil {
 		return nil, err
 	}
 	c := newCompiler(db, Subject{Table: table})
-	task := &Task{Check: check.Check{Figure: *figure}}
+	task := &Task{Check: check.Check{Figure: *own.Expect.Other}}
 	if err := c.resolve(ctx, task); err != nil {
 		return nil, err
+	}
+	sameRows := db.Name() == ownDB.Name() && table.Identity == p.Table.Identity && p.Basis == "" && task.Where == own.Where
+	if sameRows && task.Rule != "sql" && slices.Equal(task.Columns, own.Columns) {
+		return nil, fmt.Errorf("%s is the table itself, so the check could not fail; correct its table or source", table.Identity)
 	}
 	// It is the read's only task, so its condition can narrow the read itself.
 	if task.condition() != "" && task.Metric() != "" {

@@ -36,11 +36,13 @@ func (e *Examiner) PlanMatch(ctx context.Context, program *Program, task *Task) 
 	var sides [2]tablediff.Side
 	for side := range sides {
 		db, err := e.Open(ctx, sources[side])
-		if err != nil {
-			return nil, fmt.Errorf("the %s source: %w", [2]string{"own", "other"}[side], err)
+		var table *catalog.Table
+		if err == nil {
+			table, err = db.Find(ctx, tables[side])
 		}
-		table, err := db.Find(ctx, tables[side])
-		if err != nil {
+		if err != nil && sources[side] != "" {
+			return nil, fmt.Errorf("the other source: %w", err)
+		} else if err != nil {
 			return nil, err
 		}
 		defined, err := db.Define(ctx, catalog.Table{Identity: table.Identity, Kind: table.Kind})

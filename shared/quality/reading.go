@@ -69,7 +69,7 @@ func (a *asker) readKeyed(ctx context.Context, table *catalog.Table, key, shown 
 	for _, column := range slices.Concat(key, shown) {
 		addColumn(&columns, &column)
 	}
-	result, err := a.db.Read(ctx, &source.Scan{Table: table, Columns: columns, Watch: func(intake *metric.Table) source.Watcher {
+	result, err := a.db.Read(ctx, &source.Scan{Table: table, Columns: columns, Sole: true, Watch: func(intake *metric.Table) source.Watcher {
 		tap := func(defs []catalog.Column) (tapped []values) {
 			for i := range defs {
 				at := slices.IndexFunc(columns, func(c catalog.Column) bool { return c.Name == defs[i].Name })

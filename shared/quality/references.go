@@ -43,6 +43,9 @@ func (c *compiler) routeReference(ctx context.Context, task *Task) error {
 		held = held && own.Equality == catalog.ClientEquality && column.Equality == own.Equality && column.Kind == own.Kind && column.Collation == own.Collation &&
 			column.Unsigned == own.Unsigned && column.Zoned == own.Zoned && printable(column) && (own.Kind != catalog.Decimal || column.Scale == own.Scale && column.Decoder == own.Decoder)
 	}
+	if parent.Identity == c.Table.Identity && slices.EqualFunc(parent.Columns, task.Columns, func(to catalog.Column, own string) bool { return to.Name == own }) {
+		return fmt.Errorf("it points at its own columns in %s, so it could not fail; correct its table or column", parent.Identity)
+	}
 	if task.Parent = &parent; held && !c.Pushed {
 		c.probe(task, task.Columns...)
 	}
