@@ -51,6 +51,9 @@ func (a *app) changesCommand() *cobra.Command {
 				return fmt.Errorf("--limit must be 1 or more, not %d", options.limit)
 			}
 			changes, err := a.findChanges(command.Context(), &options)
+			if err == nil && len(changes) == 0 {
+				err = a.confirmTables(command.Context(), &options.selection)
+			}
 			if err != nil {
 				return err
 			}

@@ -48,6 +48,20 @@ func TestRunsBuildUpAHistory(t *testing.T) {
 	tablescope(t, "show", "--store", store).expectRefusal("format version 2", "upgrade")
 }
 
+func TestAMistypedStoreOrTableIsNoAllClear(t *testing.T) {
+	t.Parallel()
+	path, _ := newSQLite(t, "CREATE TABLE a (n int); INSERT INTO a VALUES (1)")
+	w := &watched{t: t, store: t.TempDir()}
+	w.expectExit(exitOK, "profile", path, "--checks", checksFile(t, "tables: {a: {columns: {n: [not_null]}}}"))
+	mistyped := &watched{t: t, store: w.store + "x"}
+	for _, command := range []string{"history", "show", "failures", "catalog", "changes", "issues", "report --out -"} {
+		mistyped.run(strings.Fields(command)...).expectRefusal("there is no store in")
+		w.run(append(strings.Fields(command), "--table", "b")...).expectRefusal(`"b"`)
+		w.expectExit(exitOK, append(strings.Fields(command), "--table", "a")...)
+	}
+	mistyped.run("pipelines").expectRefusal("there is no store in")
+}
+
 func TestASourceNameMustBeKnownAndMayBeARelativePath(t *testing.T) {
 	t.Parallel()
 	path, _ := newSQLite(t, "CREATE TABLE a (n int); INSERT INTO a VALUES (NULL)")

@@ -48,7 +48,7 @@ func (a *app) failuresCommand() *cobra.Command {
 			return wanted != nil && !named || c.Identity == nil || !chosen.takes(*c.Identity)
 		})
 		if len(checks) == 0 && (wanted != nil || chosen.tables != nil) {
-			return fmt.Errorf("run %s has no such check; tablescope show %[1]s --format json lists its checks", results.Run)
+			return cmp.Or(a.confirmTables(command.Context(), &chosen), fmt.Errorf("run %s has no such check; tablescope show %[1]s --format json lists its checks", results.Run))
 		}
 		checks = slices.DeleteFunc(checks, func(c history.Check) bool { return c.Failing == nil })
 		switch a.format {

@@ -72,6 +72,9 @@ func (a *app) historyCommand() *cobra.Command {
 				return err
 			}
 			summaries, err := chosen.summaries(command.Context(), objects, keys, limit)
+			if err == nil && summaries == nil {
+				err = a.confirmTables(command.Context(), &chosen)
+			}
 			if err != nil {
 				return err
 			}

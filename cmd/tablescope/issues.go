@@ -67,6 +67,11 @@ func (a *app) listIssues(ctx context.Context, chosen *selection, wanted func(*is
 			a.warn(fmt.Sprintf("alerts about %s have not arrived (%d); tablescope deliver sends them, or says why not", book.Source, len(book.Owed)))
 		}
 	}
+	if len(issues) == 0 {
+		if err := a.confirmTables(ctx, chosen); err != nil {
+			return err
+		}
+	}
 	switch slices.SortFunc(issues, issue.Compare); {
 	case a.format == jsonFormat:
 		return a.printJSON(map[string][]issue.Issue{"issues": issues})

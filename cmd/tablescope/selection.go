@@ -33,7 +33,7 @@ func (s *selection) addFlags(command *cobra.Command) {
 // openSelected opens the store, and refuses a source that it does not know: a slip must not look like a source without issues.
 // A file may be named by a relative path.
 func (a *app) openSelected(ctx context.Context, s *selection) (store.Store, error) {
-	objects, err := a.openStore(ctx)
+	objects, err := a.openKept(ctx)
 	if err != nil || s.source == "" {
 		return objects, err
 	}
@@ -63,6 +63,15 @@ func knowsSource(ctx context.Context, objects store.Store, name string) (bool, e
 	}
 	names, err := registry.Registry{Store: objects}.Names(ctx)
 	return slices.Contains(names, name), err
+}
+
+// confirmTables is for a list that has come out empty. It refuses a --table that matches nothing, as openSelected does a source.
+func (a *app) confirmTables(ctx context.Context, s *selection) error {
+	if s.tables == nil {
+		return nil
+	}
+	_, err := a.loadTables(ctx, s)
+	return err
 }
 
 func (s *selection) takes(table catalog.Identity) bool {

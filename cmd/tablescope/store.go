@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -19,8 +20,10 @@ import (
 	"github.com/tablescope/tablescope/shared/store/s3"
 )
 
+func (a *app) chosenStore() string { return cmp.Or(a.store, os.Getenv(config.StoreVariable)) }
+
 func (a *app) storeLocation() (string, error) {
-	if location := cmp.Or(a.store, os.Getenv(config.StoreVariable)); location != "" {
+	if location := a.chosenStore(); location != "" {
 		return location, nil
 	}
 	return dataFolder()
@@ -41,6 +44,17 @@ func (a *app) openStore(ctx context.Context) (store.Store, error) {
 		return nil, errors.New("the store must be a folder or s3://BUCKET/PREFIX")
 	}
 	return directory.Open(location)
+}
+
+// openKept is for a command that only reads. A mistyped folder must not look like a store in which all is well.
+func (a *app) openKept(ctx context.Context) (store.Store, error) {
+	objects, err := a.openStore(ctx)
+	if location := a.chosenStore(); err == nil && location != "" && !strings.HasPrefix(location, s3.Scheme) {
+		if _, err := os.Stat(location); errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("there is no store in %s; correct --store or %s, or make a first run with tablescope profile SOURCE", location, config.StoreVariable)
+		}
+	}
+	return objects, err
 }
 
 // dataFolder is tablescope's folder in the user's data directory.
