@@ -52,7 +52,7 @@ func TestTimeTheWorkflow(t *testing.T) {
 			{"matches_table", "{checks: [matches_table: {source: copy}]}"},
 			{"another source's count", "{checks: [row_count: {expect: {source: copy}}]}"},
 		} {
-			d.keepChecks(t, checksFile(t, "tables:\n  "+strings.Join(db.tables, ": "+c.checks+"\n  ")+": "+c.checks))
+			d.keepChecks(t, db.checksOfEach(t, c.checks))
 			d.timed(t, c.name, func() { d.follow(t, "--test").checks(exitOK) })
 		}
 	})
@@ -74,6 +74,7 @@ func TestTimeTheOtherFunctions(t *testing.T) {
 		for _, name := range []string{"the first look", "a look with no change"} {
 			f.timed(t, name, func() { f.send("trigger", "tick.json") })
 		}
+		f.timed(t, "doctor", func() { tablescope(t, "doctor", "shop", "--stack", f.Name) })
 		f.timed(t, "a notice of change", func() { f.send("receive", "http-changes.json") })
 
 		f.register("warehouse", "--pushed")
@@ -105,7 +106,9 @@ func TestTimeTheOtherFunctions(t *testing.T) {
 		events := lineageEndpoint{t, f.FunctionURL(t, "pipeline")}
 		f.timed(t, "an event", func() { events.post(pipelineToken, db.event(0), http.StatusOK) })
 
-		f.putWorkflow(t, "delivered", db.location, catalog, "type: Profiler", "")
-		f.timed(t, "a profile that goes to OpenMetadata", func() { f.follow(t, "delivered").decode(exitOK) })
+		for _, kind := range []string{"DatabaseMetadata", "AutoClassification", "Profiler"} {
+			f.putWorkflow(t, strings.ToLower(kind), db.location, catalog, "type: "+kind, "")
+			f.timed(t, kind+", to OpenMetadata", func() { f.follow(t, strings.ToLower(kind)).decode(exitOK) })
+		}
 	})
 }

@@ -58,6 +58,10 @@ func clock(t *testing.T, name string, work func()) {
 	t.Logf("%s: %.3f s", name, time.Since(started).Seconds())
 }
 
+func (db *timedDatabase) checksOfEach(t *testing.T, checks string) (path string) {
+	return checksFile(t, "tables:\n  "+strings.Join(db.tables, ": "+checks+"\n  ")+": "+checks)
+}
+
 // scheduler has a workflow for every ten tables, with a run on each of six days. One workflow in ten has just failed.
 func (db *timedDatabase) scheduler(t *testing.T) *dolphintest.Server {
 	const tasksEach, days = 10, 6
@@ -174,6 +178,8 @@ func TestTimeTheSinks(t *testing.T) {
 	onEachTimed(t, func(t *testing.T, db *timedDatabase) {
 		metrics, om, at := testbed.Postgres.NewDatabase(t), standin.Start(t, standin.Options{}), atlas.Start(t, atlas.Options{Password: "secret"})
 		role, location := metrics.NewUser(t)
+		lineage := startHook(t)
+		lineage.setDown(true)
 		om.Fail(http.StatusUnauthorized)
 		at.Down()
 		for _, sink := range []struct {
@@ -187,6 +193,7 @@ func TestTimeTheSinks(t *testing.T) {
 				om.Up, func() int { return len(om.Requests()) },
 			},
 			{"atlas", fmt.Sprintf("{type: atlas, config: {url: %q, username: admin, password: secret}}", at.URL), at.Up, at.Requests},
+			{"openlineage", fmt.Sprintf("{type: openlineage, config: {url: %q}}", lineage.URL), func() { lineage.setDown(false) }, func() int { return len(lineage.digests) }},
 		} {
 			command := sinkWorkflow(t, db.location, sink.settings)
 			command(exitIncomplete, "profile")
@@ -196,5 +203,20 @@ func TestTimeTheSinks(t *testing.T) {
 			clock(t, "the next profile, with delivery", func() { command(exitOK, "profile") })
 			t.Logf("%d requests in both", sink.requests()-before)
 		}
+	})
+}
+
+func TestTimeTheAlertsAndTheDemo(t *testing.T) {
+	onEachTimed(t, func(t *testing.T, db *timedDatabase) {
+		w, receiver := watch(t, db.location), startHook(t)
+		alerts := receiver.file(t, "all")
+		receiver.setDown(true)
+		w.run("test", db.location, "--source-name", "shop", "--alerts", alerts, "--checks", db.checksOfEach(t, "{checks: [row_count: 0]}"))
+		receiver.setDown(false)
+		clock(t, "deliver to a webhook", func() { w.expectExit(exitOK, "deliver", db.location, "--source-name", "shop", "--alerts", alerts) })
+		if len(receiver.digests) == 0 {
+			t.Error("no alert was owed")
+		}
+		clock(t, "demo", func() { (&watched{t: t, store: t.TempDir()}).expectExit(exitOK, "demo") })
 	})
 }
