@@ -27,10 +27,13 @@ var commandLines = []string{
 // newRuns has an OpenLineage event for each table, of a job that has just filled it from another.
 func newRuns(db *database) (events []byte) {
 	const event = `{"eventType":"COMPLETE","eventTime":%q,"run":{"runId":"%08x-0000-4000-8000-%012x"},"job":{"namespace":"bench","name":"load_%s"},` +
-		`"inputs":[{"namespace":%q,"name":"%s.public.%s"}],"outputs":[{"namespace":%[5]q,"name":"%[6]s.public.%[4]s"}]}` + "\n"
-	now := time.Now()
+		`"inputs":[{"namespace":%q,"name":"%s.%s"}],"outputs":[{"namespace":%[5]q,"name":"%[6]s.%[4]s"}]}` + "\n"
+	now, schema := time.Now(), db.name
+	if db.url().Scheme == "postgres" {
+		schema += ".public"
+	}
 	for i, table := range db.tables {
-		events = fmt.Appendf(events, event, now.Format(time.RFC3339), now.Unix(), i, table.name, db.url().Scheme+"://"+db.url().Host, db.name, db.tables[i/2].name)
+		events = fmt.Appendf(events, event, now.Format(time.RFC3339), now.Unix(), i, table.name, db.url().Scheme+"://"+db.url().Host, schema, db.tables[i/2].name)
 	}
 	return events
 }
