@@ -216,7 +216,7 @@ func TestFiguresAreComparedAcrossEngines(t *testing.T) {
     checks:
       - row_count: {expect: {source: THEIRS}} # => fail 3 expected 2
       - sql: {query: SELECT sum(n) FROM b, expect: {source: THEIRS, query: SELECT sum(n) FROM a}} # => pass 4
-      - row_count: {expect: {source: THEIRS, table: c}} # => error null its expected value: there is no table
+      - row_count: {expect: {source: THEIRS, table: c}} # => error null its expected value, in the other source: there is no table
       - row_count: {expect: {source: unregistered}} # => error null no source has that name`, "THEIRS", "'"+theirs.URL+"'"))
 	o.expectNowhere(theirs.URL)
 }
