@@ -198,7 +198,7 @@ func parseDecimal(text string) *big.Rat {
 func parseMoment(text string, kind catalog.Kind) *big.Rat {
 	micros, exists := value.ParseMoment([]byte(text))
 	switch {
-	case !exists:
+	case !exists, kind == catalog.Date && micros%metric.MicrosPerDay != 0:
 		return nil
 	case kind == catalog.Date:
 		return big.NewRat(micros, metric.MicrosPerDay)
