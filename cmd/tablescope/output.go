@@ -8,14 +8,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/tablescope/tablescope/shared/config"
 	"github.com/tablescope/tablescope/shared/cost"
 	"github.com/tablescope/tablescope/shared/history"
 	"github.com/tablescope/tablescope/shared/terminal"
-	"github.com/tablescope/tablescope/shared/workflow"
 )
 
 func (a *app) printJSON(value any) error {
@@ -79,11 +77,8 @@ func (a *app) printReport(ctx context.Context, report *history.Report) error {
 			a.warn(fmt.Sprintf("%s: %s: %s", entry.Identity, entry.Status, problem))
 		}
 	}
-	switch {
-	case summary.Problem != "":
+	if summary.Problem != "" {
 		a.warn(summary.Problem)
-	case len(summary.Tables) == 0 && summary.Purpose != string(config.Ingest) && summary.Checks == nil && !slices.Contains(report.Warnings, workflow.NoneTagged):
-		a.warn("no table was profiled; check the database's name, this user's grants and any --exclude, or add --views")
 	}
 	if summary.Tolerated {
 		a.warn("some tables are missing, but no more than the successThreshold allows")

@@ -120,7 +120,7 @@ func TestSettingsThatFitNothingAreNamed(t *testing.T) {
 	if expectParts(t, o.stderr, `no column "gone", which its custom metric "one" names`); strings.Contains(o.stderr, "two") {
 		t.Errorf("the warnings are %s", o.stderr)
 	}
-	o = e.profile(t, exitOK, "classificationFilterPattern: {includes: [Tier1]}", "")
+	o = e.profile(t, exitIncomplete, "classificationFilterPattern: {includes: [Tier1]}", "")
 	expectParts(t, o.stderr, "no table has tags that fit classificationFilterPattern")
 	o.expectNowhere("--views")
 }

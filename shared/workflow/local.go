@@ -125,7 +125,7 @@ func (l *Local) Run(ctx context.Context) (*history.Report, error) {
 	usage := requests.Usage()
 	usage.Add(cost.Usage{Ranges: l.ranges.Load()})
 	usage.Add(usageOf(turn.db))
-	report.Summary, report.Warnings = newSummary(turn.run, packs.entries, counts, cmp.Or(stopped, chosen.problem), cost.Bill{Usage: usage}), carried.warnings()
+	report.Summary, report.Warnings = newSummary(turn.run, packs.entries, counts, cmp.Or(stopped, chosen.shortfall()), cost.Bill{Usage: usage}), carried.warnings()
 	report.Summary.Finished = report.Summary.Finished.Add(turn.run.Started.Sub(began)).Truncate(time.Millisecond)
 	report.Summary.Interrupted = stopped != "" || ctx.Err() != nil || turn.outage.Load() != nil
 	if err = packs.fault; err == nil {

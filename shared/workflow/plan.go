@@ -165,19 +165,13 @@ func (s *Steps) makePlan(ctx context.Context, r run, cfg *config.Config, request
 	if err != nil {
 		return nil, err
 	}
-	switch {
-	case unrecorded != nil:
-		chosen.problem = strings.TrimSuffix("the catalog was not recorded, so no change was noted and no sink is sent anything: "+unrecorded.Error()+". "+chosen.problem, ". ")
-	case chosen.noneTagged() && !request.Changed:
-		chosen.problem = NoneTagged
-	case len(chosen.tables) == 0 && !request.Changed && cfg.Purpose != config.Test: // no one is watching to notice
-		chosen.problem = "there is no table to profile; check the database's name, the user's grants and the filters"
+	if w.plan.Problem, w.plan.Claim = chosen.shortfall(), claim; unrecorded != nil {
+		w.plan.Problem = strings.TrimSuffix("the catalog was not recorded, so no change was noted and no sink is sent anything: "+unrecorded.Error()+". "+w.plan.Problem, ". ")
 	}
 
 	if request.Gate && !slices.Contains(chosen.checks.Skipped, false) {
 		return nil, errAllSkipped
 	}
-	w.plan.Problem, w.plan.Claim = chosen.problem, claim
 	w.plan.Checks, w.plan.Output.Checks = chosen.checks, chosen.checks != nil
 	carried, err := newCarrier(ctx, chosen, r, request.Resume, func(p *history.Profile) error { return w.carry(ctx, p) })
 	if err == nil {

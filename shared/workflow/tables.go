@@ -28,8 +28,9 @@ type choice struct {
 	// tables are ready to read, and listed are yet to be described.
 	tables []plannedTable
 	listed []catalog.Table
-	// problem says what the run cannot cover.
-	problem string
+	// problem says what is known to be left out. mayBeEmpty is set for a run of changed tables, or of checks alone, which tell of missing tables themselves.
+	problem    string
+	mayBeEmpty bool
 	// notes say what is merely odd. idle names the settings that matched nothing in any batch, and is nil before the first.
 	notes, idle []string
 	// tagged and untagged count the tables that classificationFilterPattern took and left.
@@ -47,18 +48,18 @@ type choice struct {
 	courier *delivery.Courier
 }
 
-// NoneTagged is the warning of a run whose tables were all left out for their tags.
-const NoneTagged = "no table has tags that fit classificationFilterPattern; tag the tables, or change the pattern"
-
-func (c *choice) noneTagged() bool { return c.tagged == 0 && c.untagged > 0 }
-
-func (c *choice) warnings() []string {
-	warnings := slices.Concat(c.idle, c.notes)
-	if c.noneTagged() {
-		return append(warnings, NoneTagged)
+// shortfall says what the run cannot cover, once its tables are described. One without a table is no success: a revoked grant can look like that.
+func (c *choice) shortfall() string {
+	switch {
+	case c.problem != "" || c.tagged > 0 || c.mayBeEmpty:
+		return c.problem
+	case c.untagged > 0:
+		return "no table has tags that fit classificationFilterPattern; tag the tables, or change the pattern"
 	}
-	return warnings
+	return "there is no table to profile; check the database's name, this user's grants and the filters, or add --views"
 }
+
+func (c *choice) warnings() []string { return slices.Concat(c.idle, c.notes) }
 
 func (c *choice) note(notes ...string) {
 	for _, note := range notes {
@@ -103,7 +104,7 @@ func listTables(ctx context.Context, db *reader, courier *delivery.Courier, cfg 
 	if err != nil {
 		return nil, err
 	}
-	c := &choice{narrower: narrower{db: db, cfg: cfg, naming: namingOf(cfg, courier.Source), now: now}, courier: courier}
+	c := &choice{narrower: narrower{db: db, cfg: cfg, naming: namingOf(cfg, courier.Source), now: now}, courier: courier, mayBeEmpty: claim != nil || cfg.Purpose == config.Test}
 	claimed := func(table catalog.Identity) bool {
 		if claim == nil {
 			return true
