@@ -21,7 +21,8 @@ const (
 // ErrLater is how a source of pages leaves the rest to the next poll.
 var ErrLater = errors.New("the rest is left for the next poll")
 
-// Poll applies the pages that next gives, until one is the last. A server that cannot be read has an issue until it can.
+// Poll applies the pages that next gives, until one is the last. A Look must then judge the jobs of the earlier ones.
+// A server that cannot be read has an issue until it can.
 func (m *Monitor) Poll(ctx context.Context, address string, next func(context.Context) (*dolphin.Page, error), out *Outcome) error {
 	for more := true; more; {
 		page, err := next(ctx)
@@ -34,7 +35,7 @@ func (m *Monitor) Poll(ctx context.Context, address string, next func(context.Co
 		if err != nil {
 			return errors.Join(err, m.enterPoll(ctx, address, err, out))
 		}
-		if err := m.Apply(ctx, page.Update, out); err != nil {
+		if err := m.apply(ctx, page.Update, page.More, out); err != nil {
 			return err
 		}
 		if err := page.Save(ctx, m.Store); err != nil {
