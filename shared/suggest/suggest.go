@@ -54,14 +54,14 @@ type Table struct {
 
 // Draft is a checks file in the making.
 type Draft struct {
-	tables []*Table
-	byID   map[catalog.Identity]*Table
+	tables, leftOut []*Table
+	byID            map[catalog.Identity]*Table
 }
 
 // NewDraft starts from the present profiles of some tables.
 func NewDraft(tables []*Table) *Draft {
 	tables = slices.DeleteFunc(tables, func(t *Table) bool { return t.Profile.Table == nil || len(t.Profile.Name) > longestName })
-	d := &Draft{tables, map[catalog.Identity]*Table{}}
+	d := &Draft{tables: tables, byID: map[catalog.Identity]*Table{}}
 	databases := slices.ContainsFunc(tables, func(t *Table) bool { return t.Profile.Database != tables[0].Profile.Database })
 	for _, t := range tables {
 		if d.byID[t.Profile.Identity], t.name = t, t.Profile.String(); databases {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tablescope/tablescope/shared/anomaly"
 	"github.com/tablescope/tablescope/shared/catalog"
+	"github.com/tablescope/tablescope/shared/config/document"
 	"github.com/tablescope/tablescope/shared/history"
 	"github.com/tablescope/tablescope/shared/metric"
 	"github.com/tablescope/tablescope/shared/quality/check"
@@ -78,6 +79,28 @@ func TestHistoryWidensLimitsButItsAnomaliesDoNot(t *testing.T) {
 		if !strings.Contains(d.File(), want) {
 			t.Errorf("no %q in\n%s", want, d.File())
 		}
+	}
+}
+
+func TestTheTablesThatDoNotFitInAFileAreNamed(t *testing.T) {
+	t.Parallel()
+	const all = 4000
+	var tables []*Table
+	seen := profileOf(today, 50, rand.New(rand.NewPCG(3, 3)).Float64)
+	for i := range all {
+		p := *seen
+		p.Name = fmt.Sprintf("t%04d", i)
+		tables = append(tables, &Table{Definition: &definition, Profile: &p})
+	}
+	d := NewDraft(tables)
+	d.Propose()
+	file := d.File()
+	suite, err := check.Parse([]byte(file), "draft", nil)
+	succeed(t, err)
+	fit := strings.Count(file, "  public.t")
+	want := fmt.Sprintf("no room for %d tables, from public.t%04d on", all-fit, fit)
+	if said := fmt.Sprint(d.Shortfall()); len(file) < document.Largest-1000 || len(suite.Checks) != len(d.Checks()) || !strings.Contains(said, want) {
+		t.Errorf("%d bytes have %d of %d checks; want %q in %s", len(file), len(suite.Checks), len(d.Checks()), want, said)
 	}
 }
 
