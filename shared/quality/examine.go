@@ -141,6 +141,10 @@ func Mentions(programs []*Program) map[string][]Mention {
 	return bySource
 }
 
+func comparedWithItself(table catalog.Identity) error {
+	return fmt.Errorf("%s is the table itself, so the check could not fail; correct its table or source", table)
+}
+
 // measureOther takes a figure in the way that a check's own is taken, so that the two mean the same on any two engines.
 func (p *Program) measureOther(ctx context.Context, ownDB, db *Database, own *Task) ([]byte, error) {
 	table, err := db.Find(ctx, otherTable(own.Expect, p.Table.Identity))
@@ -154,7 +158,7 @@ func (p *Program) measureOther(ctx context.Context, ownDB, db *Database, own *Ta
 	}
 	sameRows := db.Name() == ownDB.Name() && table.Identity == p.Table.Identity && p.Basis == "" && task.Where == own.Where
 	if sameRows && task.Rule != "sql" && slices.Equal(task.Columns, own.Columns) {
-		return nil, fmt.Errorf("%s is the table itself, so the check could not fail; correct its table or source", table.Identity)
+		return nil, comparedWithItself(table.Identity)
 	}
 	// It is the read's only task, so its condition can narrow the read itself.
 	if task.condition() != "" && task.Metric() != "" {

@@ -53,7 +53,7 @@ func (e *Examiner) PlanMatch(ctx context.Context, program *Program, task *Task) 
 		comparer.Sources[side], comparer.Memory = db, db.Memory.Bytes/2/int64(max(e.Workers, 1))
 	}
 	if sides[0].Source == sides[1].Source && sides[1].Table.Identity == own && options.LeftWhere == options.RightWhere && options.Map == nil {
-		return nil, fmt.Errorf("%s is the table itself, so the check could not fail; correct its table or source", task.To)
+		return nil, comparedWithItself(own)
 	}
 	columns := slices.Clone(sides[tablediff.Left].Table.Columns)
 	for i := range columns {
