@@ -67,7 +67,7 @@ check-sqllineage:
 	TABLESCOPE_TEST_SQLLINEAGE="$(CACHE)/sqllineage" go test -count=1 -timeout=30m -v -run '^TestSQLLineage' ./shared/lineage/script
 
 bench:
-	TABLESCOPE_SERVERS="postgres mysql" infra/with-servers.sh go run ./cmd/bench $(ARGS)
+	TABLESCOPE_SERVERS="$(or $(SERVERS),postgres mysql)" infra/with-servers.sh go run ./cmd/bench $(ARGS)
 
 # `sam build` calls this with each function's name in template.yaml: build-ScanFunction builds functions/scan.
 build-%Function:

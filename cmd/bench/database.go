@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"net/url"
+	"path"
 	"strconv"
 	"strings"
 )
@@ -33,7 +34,7 @@ type column struct {
 
 func (db *database) url() *url.URL {
 	address := db.address
-	address.Path = "/" + db.name
+	address.Path = path.Join("/", path.Dir(address.Path), db.name)
 	return &address
 }
 

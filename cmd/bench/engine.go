@@ -20,6 +20,7 @@ type engine struct {
 	quote   func(identifier string) string
 
 	// For making workloads.
+	like          string // another engine, whose scripts serve
 	random        func(seed int) string
 	pick          string // of a 1-based position and a list
 	series        string // of a row count: a table with the one column g
@@ -29,7 +30,8 @@ type engine struct {
 	afterLoading  func(tables []table) []string
 
 	// For the floor: two conditions that share a table's rows evenly.
-	halves func(ctx context.Context, s session, t table) ([]string, error)
+	halves   func(ctx context.Context, s session, t table) ([]string, error)
+	selected string // of a column, if it is not to be read as it is
 
 	// For OpenMetadata's plan.
 	currentSchema string
@@ -57,7 +59,7 @@ type server struct {
 }
 
 func findServer(name string) (server, error) {
-	for _, e := range []*engine{&postgresEngine, &mysqlEngine} {
+	for _, e := range []*engine{&postgresEngine, &mysqlEngine, mariaDBEngine()} {
 		if e.name != name {
 			continue
 		}
@@ -69,7 +71,7 @@ func findServer(name string) (server, error) {
 		pid, _ := strconv.Atoi(os.Getenv(variable + "_PID"))
 		return server{engine: e, address: *address, pid: pid}, nil
 	}
-	return server{}, fmt.Errorf("unknown engine %q: choose postgres or mysql", name)
+	return server{}, fmt.Errorf("unknown engine %q: choose postgres, mysql or mariadb, or for speed and commands sqlite", name)
 }
 
 func execute(ctx context.Context, s session, statements ...string) error {

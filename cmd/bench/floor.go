@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"sync/atomic"
 )
 
@@ -32,7 +34,11 @@ func floorContender(ctx context.Context, db *database) (contender, error) {
 func floorReads(ctx context.Context, db *database) ([]string, error) {
 	var reads []string
 	for _, t := range db.tables {
-		reads = append(reads, "SELECT * FROM "+t.quoted)
+		var list []string
+		for _, c := range t.columns {
+			list = append(list, fmt.Sprintf(cmp.Or(db.selected, "%s"), c.quoted))
+		}
+		reads = append(reads, "SELECT "+strings.Join(list, ", ")+" FROM "+t.quoted)
 	}
 	if len(reads) > 1 {
 		return reads, nil

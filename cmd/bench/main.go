@@ -38,6 +38,7 @@ Modes (default: speed startup):
   load      only load the workloads, each into a database named bench_WORKLOAD_SIZE
 
 The servers are $TABLESCOPE_TEST_POSTGRES and $TABLESCOPE_TEST_MYSQL, which "make bench" starts.
+"make bench SERVERS=mariadb" starts that one instead. A SQLite file is copied from PostgreSQL.
 
 Flags:
 `
@@ -79,11 +80,11 @@ func main() {
 	log.SetPrefix("bench: ")
 
 	var b bench
-	pflag.StringSliceVar(&b.engines, "engines", []string{"postgres", "mysql"}, "the engines to use")
+	pflag.StringSliceVar(&b.engines, "engines", []string{"postgres", "mysql"}, "the engines to use; speed and commands also take mariadb and sqlite")
 	pflag.StringSliceVar(&b.workloads, "workloads", []string{"reference"}, "all, or some of "+strings.Join(workloadNames(), ", "))
 	pflag.StringSliceVar(&b.budgets, "budgets", []string{"64MiB", "256MiB", "2GiB"}, "the values of --memory that the memory mode tries")
 	pflag.StringSliceVar(&b.shapes, "shapes", []string{"csv", "parquet"}, "for files, some of "+strings.Join(fileShapeNames(), ", ")+"; parts are for the reference table")
-	pflag.StringVar(&b.keptFiles, "keep-files", "", "for files, keep the exports in this folder, and use those that it has")
+	pflag.StringVar(&b.keptFiles, "keep-files", "", "keep exported files in this folder; the files mode uses those that it has")
 	pflag.Float64Var(&b.scale, "scale", 1, "multiply the rows (for many-tables, catalog and report, the tables) by this")
 	pflag.IntVar(&b.rounds, "rounds", 5, "timed rounds after the warm-up")
 	pflag.BoolVar(&b.plan, "plan", true, "run OpenMetadata's query plan, which is slow")
@@ -141,13 +142,19 @@ func (b *bench) tablescope(ctx context.Context) (string, error) {
 }
 
 func (b *bench) eachServer(visit func(server) error) error {
+	return b.eachEngine(func(name string) error {
+		srv, err := findServer(name)
+		if err != nil {
+			return err
+		}
+		return visit(srv)
+	})
+}
+
+func (b *bench) eachEngine(visit func(name string) error) error {
 	var failures []error
 	for _, name := range b.engines {
-		srv, err := findServer(name)
-		if err == nil {
-			err = visit(srv)
-		}
-		if err != nil {
+		if err := visit(name); err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", name, err))
 		}
 	}

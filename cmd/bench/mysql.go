@@ -2,10 +2,7 @@ package main
 
 import (
 	"context"
-	"database/sql/driver"
-	"errors"
 	"fmt"
-	"io"
 	"net/url"
 	"strings"
 
@@ -38,6 +35,12 @@ var mysqlEngine = engine{
 	usesSchema: true,
 }
 
+func mariaDBEngine() *engine {
+	e := mysqlEngine
+	e.name, e.like, e.beforeLoading = "mariadb", e.name, []string{"SET max_recursive_iterations = 4294967295"}
+	return &e
+}
+
 // analyzeAndFlush writes out the loaded pages, which InnoDB would otherwise do during the timings.
 func analyzeAndFlush(tables []table) []string {
 	names := make([]string, len(tables))
@@ -55,15 +58,6 @@ func keyHalves(ctx context.Context, s session, t table) ([]string, error) {
 	return []string{key + " < " + middle, key + " >= " + middle}, err
 }
 
-// mysqlConn is the driver's own connection: database/sql would add a lock and a copy to every row.
-type mysqlConn interface {
-	driver.QueryerContext
-	driver.ConnPrepareContext
-	io.Closer
-}
-
-type mysqlSession struct{ conn mysqlConn }
-
 func connectMySQL(ctx context.Context, address *url.URL) (session, error) {
 	config := mysql.NewConfig()
 	config.Net, config.Addr = "tcp", address.Host
@@ -80,54 +74,5 @@ func connectMySQL(ctx context.Context, address *url.URL) (session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return mysqlSession{conn.(mysqlConn)}, nil
+	return driverSession{conn.(driverConn)}, nil
 }
-
-func (s mysqlSession) query(ctx context.Context, sql string) ([][]string, error) {
-	result, err := s.conn.QueryContext(ctx, sql, nil)
-	if err != nil {
-		return nil, err
-	}
-	var rows [][]string
-	err = eachRow(result, func(values []driver.Value) {
-		row := make([]string, len(values))
-		for i, value := range values {
-			if text, ok := value.([]byte); ok {
-				row[i] = string(text)
-			} else if value != nil {
-				row[i] = fmt.Sprint(value)
-			}
-		}
-		rows = append(rows, row)
-	})
-	return rows, err
-}
-
-func (s mysqlSession) discard(ctx context.Context, sql string) (int64, error) {
-	statement, err := s.conn.PrepareContext(ctx, sql)
-	if err != nil {
-		return 0, err
-	}
-	defer func() { _ = statement.Close() }()
-	result, err := statement.(driver.StmtQueryContext).QueryContext(ctx, nil)
-	if err != nil {
-		return 0, err
-	}
-	var count int64
-	err = eachRow(result, func([]driver.Value) { count++ })
-	return count, err
-}
-
-func eachRow(rows driver.Rows, visit func([]driver.Value)) error {
-	values := make([]driver.Value, len(rows.Columns()))
-	for {
-		if err := rows.Next(values); errors.Is(err, io.EOF) {
-			return rows.Close()
-		} else if err != nil {
-			return errors.Join(err, rows.Close())
-		}
-		visit(values)
-	}
-}
-
-func (s mysqlSession) close() { _ = s.conn.Close() }

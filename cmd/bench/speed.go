@@ -16,10 +16,10 @@ func (b *bench) eachDatabase(ctx context.Context, visit func(workload, *database
 	if err != nil {
 		return err
 	}
-	return b.eachServer(func(srv server) error {
+	return b.eachEngine(func(name string) error {
 		var failures []error
 		for _, w := range chosen {
-			db, err := w.load(ctx, srv)
+			db, err := b.loadOn(ctx, name, w)
 			if err != nil {
 				return errors.Join(append(failures, err)...)
 			}
@@ -27,6 +27,21 @@ func (b *bench) eachDatabase(ctx context.Context, visit func(workload, *database
 		}
 		return errors.Join(failures...)
 	})
+}
+
+func (b *bench) loadOn(ctx context.Context, engine string, w workload) (*database, error) {
+	if engine == sqliteEngine.name {
+		original, err := b.loadOn(ctx, postgresEngine.name, w)
+		if err != nil {
+			return nil, err
+		}
+		return copyToSQLite(ctx, original, cmp.Or(b.keptFiles, b.scratch))
+	}
+	srv, err := findServer(engine)
+	if err != nil {
+		return nil, err
+	}
+	return w.load(ctx, srv)
 }
 
 func (b *bench) load(ctx context.Context) error {
@@ -52,7 +67,7 @@ func (b *bench) speed(ctx context.Context) error {
 			return err
 		}
 		contenders := []contender{tablescopeContender(cli, db, strings.Fields(b.cliFlags)), floor}
-		if b.plan {
+		if b.plan && db.percentile != "" {
 			contenders = append(contenders, planContender(db))
 		}
 		if b.peers {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"fmt"
@@ -78,7 +79,7 @@ func (w workload) script(e *engine) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	name := w.name + "." + e.name + ".sql"
+	name := w.name + "." + cmp.Or(e.like, e.name) + ".sql"
 	if templates.Lookup(name) == nil {
 		name = w.name + ".sql"
 	}

@@ -1,15 +1,20 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"github.com/tablescope/tablescope/infra/rig"
 	standin "github.com/tablescope/tablescope/infra/standin/openmetadata"
 	"github.com/tablescope/tablescope/shared/pipeline/dolphin/dolphintest"
+	pipelinestack "github.com/tablescope/tablescope/shared/pipeline/stack"
 )
 
 const longestInvocation = 15 * time.Minute
@@ -58,6 +63,41 @@ func TestTimeTheWorkflow(t *testing.T) {
 	})
 }
 
+// TestTimeFilesInTheStack has each table as a CSV file in the emulated S3.
+func TestTimeFilesInTheStack(t *testing.T) {
+	onEachTimed(t, func(t *testing.T, db *timedDatabase) {
+		account := startAccount(t)
+		bucket, objects := account.NewBucket(t), s3.NewFromConfig(account.Config)
+		conn, err := pgconn.Connect(t.Context(), db.location)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer conn.Close(t.Context())
+		for _, table := range db.tables {
+			var csv bytes.Buffer
+			if _, err = conn.CopyTo(t.Context(), &csv, "COPY "+table+" TO STDOUT CSV HEADER"); err == nil {
+				_, err = objects.PutObject(t.Context(), &s3.PutObjectInput{Bucket: &bucket, Key: new("raw/" + table + "/rows.csv"), Body: bytes.NewReader(csv.Bytes())})
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+		stack := account.Deploy(t, rig.Options{Timeout: longestInvocation, Env: map[string]string{"TABLESCOPE_HAS_SOURCE": "false"}, Parameters: map[string]string{
+			"DataBucketArns": fmt.Sprintf("arn:aws:s3:::%s,arn:aws:s3:::%[1]s/raw/*", bucket),
+		}})
+		f, location := &fleet{&deployment{Stack: stack, account: account}, watched{t: t, store: stack.Store}, map[string]bool{}}, "s3://"+bucket+"/raw"
+		f.register("lake", location)
+		for _, name := range []string{"the first run", "the next"} {
+			f.timed(t, name, func() {
+				if got := len(f.follow(t, "lake").decode(exitOK).Tables); got != len(db.tables) {
+					t.Errorf("%d tables were profiled", got)
+				}
+			})
+		}
+		clock(t, "the CLI's first run", func() { profiled(t, exitOK, location) })
+	})
+}
+
 func TestTimeTheOtherFunctions(t *testing.T) {
 	onEachTimed(t, func(t *testing.T, db *timedDatabase) {
 		account, scheduler, catalog := startAccount(t), db.scheduler(t), standin.Start(t, standin.Options{})
@@ -74,7 +114,7 @@ func TestTimeTheOtherFunctions(t *testing.T) {
 		for _, name := range []string{"the first look", "a look with no change"} {
 			f.timed(t, name, func() { f.send("trigger", "tick.json") })
 		}
-		f.timed(t, "doctor", func() { tablescope(t, "doctor", "shop", "--stack", f.Name) })
+		f.timed(t, "doctor", func() { f.expectExit(exitOK, "doctor", "shop", "--stack", f.Name) })
 		f.timed(t, "a notice of change", func() { f.send("receive", "http-changes.json") })
 
 		f.register("warehouse", "--pushed")
@@ -90,8 +130,7 @@ func TestTimeTheOtherFunctions(t *testing.T) {
 
 		for _, name := range []string{"the first poll", "a poll with no news"} {
 			f.timed(t, name, func() {
-				const pollingTime = 3 * time.Minute // after which a tick leaves the rest to the next
-				for started := (time.Time{}); time.Since(started) > pollingTime; {
+				for started := (time.Time{}); time.Since(started) > pipelinestack.PollingTime; {
 					started = time.Now()
 					invoke("pipeline", readFile(t, "../../events/tick.json"))
 				}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -134,6 +135,21 @@ func (e lineageEndpoint) ask(method, path, body string) {
 	if answer, err := io.ReadAll(response.Body); err != nil || response.Body.Close() != nil || response.StatusCode != http.StatusOK {
 		e.t.Fatalf("%s: %s, %v: %.200s", path, response.Status, err, answer)
 	}
+}
+
+func TestTimeAWorkflowFileAndAResumedRun(t *testing.T) {
+	onEachTimed(t, func(t *testing.T, db *timedDatabase) {
+		whole, filed, stopped := watch(t, db.location), watch(t, db.location), watch(t, db.location)
+		clock(t, "profile", func() { whole.expectExit(exitOK, "profile", db.location) })
+		file := writeConfig(t, fmt.Sprintf("source: {url: %q, sourceConfig: {config: {type: Profiler, tableFilterPattern: {excludes: ['.*_old$']}}}}", db.location))
+		clock(t, "profile -c", func() { filed.expectExit(exitOK, "profile", "-c", file) })
+		const packs = "profiles/*/*/*"
+		half := whole.stored(packs) / 2
+		if code := stopped.stopAt(func() bool { return stopped.stored(packs) >= half }, syscall.SIGKILL, "profile", db.location); code != -1 {
+			t.Fatalf("the run ended by itself, with %d", code)
+		}
+		clock(t, "--resume", func() { t.Log(stopped.expectExit(exitOK, "profile", db.location, "--resume").stderr) })
+	})
 }
 
 func TestTimeThePipelinesAndServe(t *testing.T) {

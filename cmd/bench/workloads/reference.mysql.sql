@@ -3,10 +3,9 @@ CREATE TABLE orders (
   id bigint PRIMARY KEY, public_id char(36), customer_id int, status varchar(16), country char(2), email varchar(100),
   quantity smallint, amount decimal(12,2), discount decimal(4,2), latitude double, weight_kg float, is_gift tinyint(1),
   ship_date date, created_at datetime(6), sku varchar(16), note varchar(255));
-SET cte_max_recursion_depth = {{.Rows}};
 INSERT INTO orders
 WITH RECURSIVE s (g) AS (SELECT 1 UNION ALL SELECT g + 1 FROM s WHERE g < {{.Rows}})
-SELECT g, BIN_TO_UUID(UNHEX(MD5(g))), 1 + FLOOR(200000 * POW(RAND(1), 3)),
+SELECT g, INSERT(INSERT(INSERT(INSERT(MD5(g), 21, 0, '-'), 17, 0, '-'), 13, 0, '-'), 9, 0, '-'), 1 + FLOOR(200000 * POW(RAND(1), 3)),
   ELT(1 + FLOOR(7 * POW(RAND(2), 2)), 'new', 'paid', 'packed', 'shipped', 'delivered', 'returned', 'cancelled'),
   CHAR(65 + FLOOR(RAND(3) * 14), 65 + FLOOR(RAND(4) * 14) USING ascii),
   IF(RAND(5) >= 0.03, CONCAT('user', FLOOR(RAND(6) * 400000), '@example.com'), NULL),
