@@ -50,9 +50,13 @@ func (a *app) changesCommand() *cobra.Command {
 			if options.limit < 1 {
 				return fmt.Errorf("--limit must be 1 or more, not %d", options.limit)
 			}
-			changes, err := a.findChanges(command.Context(), &options)
-			if err == nil && len(changes) == 0 {
-				err = a.confirmTables(command.Context(), &options.selection)
+			found, err := a.loadCatalogs(command.Context(), &options.selection)
+			if err != nil {
+				return err
+			}
+			changes, err := findChanges(command.Context(), found, &options)
+			if err == nil && len(changes) == 0 { // a dropped table has changes, but is in no catalog
+				_, err = options.withTables(found)
 			}
 			if err != nil {
 				return err
@@ -74,8 +78,7 @@ func (a *app) changesCommand() *cobra.Command {
 }
 
 // findChanges reads each source's log only until it has more than the limit.
-func (a *app) findChanges(ctx context.Context, options *changesOptions) ([]catalog.DatedChange, error) {
-	found, err := a.loadCatalogs(ctx, &options.selection)
+func findChanges(ctx context.Context, found []stored, options *changesOptions) ([]catalog.DatedChange, error) {
 	changes := []catalog.DatedChange{}
 	for _, c := range found {
 		enough := len(changes) + options.limit + 1
@@ -94,5 +97,5 @@ func (a *app) findChanges(ctx context.Context, options *changesOptions) ([]catal
 		}
 	}
 	slices.SortStableFunc(changes, func(a, b catalog.DatedChange) int { return b.Found.Compare(a.Found) })
-	return changes, err
+	return changes, nil
 }

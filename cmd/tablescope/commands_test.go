@@ -59,7 +59,23 @@ func TestAMistypedStoreOrTableIsNoAllClear(t *testing.T) {
 		w.run(append(strings.Fields(command), "--table", "b")...).expectRefusal(`"b"`)
 		w.expectExit(exitOK, append(strings.Fields(command), "--table", "a")...)
 	}
-	mistyped.run("pipelines").expectRefusal("there is no store in")
+	for _, command := range []string{
+		"pipelines", "pipelines look", "pipelines runs x", "pipelines retire x", "source list", "source remove x", "impact a", "issues show 3fa9", "issues mute 3fa9",
+		"lineage alias", "lineage remove x", "tag add x --table a",
+	} {
+		mistyped.run(strings.Fields(command)...).expectRefusal("there is no store in")
+	}
+	mistyped.expectExit(exitOK, "source", "add", "first", path)
+}
+
+func TestARunOfNoTableIsNoSuccess(t *testing.T) {
+	t.Parallel()
+	path, _ := newSQLite(t, "CREATE VIEW a AS SELECT 1 AS n")
+	w := &watched{t: t, store: t.TempDir()}
+	for _, command := range []string{"profile", "profile --dry-run", "classify"} {
+		expectParts(t, w.expectExit(exitIncomplete, append(strings.Fields(command), path)...).stderr, "there is no table to profile")
+		w.expectExit(exitOK, append(strings.Fields(command), path, "--views")...)
+	}
 }
 
 func TestASourceNameMustBeKnownAndMayBeARelativePath(t *testing.T) {

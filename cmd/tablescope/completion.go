@@ -42,7 +42,7 @@ func (a *app) addCompletions(command *cobra.Command) {
 
 // completeSource offers the registered names. Where none fits, the shell offers files.
 func (a *app) completeSource(command *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
-	if objects, err := a.openStore(command.Context()); err == nil {
+	if objects, err := a.openStore(command.Context(), mustExist); err == nil {
 		names, _ = registry.Registry{Store: objects}.Names(command.Context()) // a completion has nowhere to say why
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, typed) }), cobra.ShellCompDirectiveDefault

@@ -54,7 +54,7 @@ from the stored catalog, and tasks from tablescope lineage and from pipelines' e
 }
 
 func (a *app) impact(ctx context.Context, name, source string, directions []graph.Direction, limits graph.Limits) error {
-	objects, err := a.openStore(ctx)
+	objects, err := a.openStore(ctx, mustExist)
 	if err != nil {
 		return err
 	}

@@ -96,7 +96,7 @@ func (a *app) issueCommand(name, short string, act issueAction) *cobra.Command {
 }
 
 func (a *app) actOnIssue(ctx context.Context, id string, act issueAction) error {
-	objects, err := a.openStore(ctx)
+	objects, err := a.openStore(ctx, mustExist)
 	if err != nil {
 		return err
 	}

@@ -121,7 +121,7 @@ func (a *app) parseScript(ctx context.Context, path string, stdin io.Reader, fla
 	if flags.saves && strings.TrimSpace(text) == "" {
 		return errors.New("the script is empty; to take away a task's edges, use tablescope lineage remove")
 	}
-	objects, err := a.openStore(ctx)
+	objects, err := a.openStore(ctx, mayBeNew)
 	if err != nil {
 		return err
 	}

@@ -24,15 +24,15 @@ func (a *app) lineageAliasCommand() *cobra.Command {
 			if len(args) != 2 && (len(args) > 0 || remove) {
 				return errors.New("alias takes a server, such as postgres://primary.example.com:5432, and the name of a source")
 			}
-			ctx := command.Context()
-			objects, err := a.openStore(ctx)
+			ctx, adds := command.Context(), len(args) == 2 && !remove
+			objects, err := a.openStore(ctx, storeNeed(adds))
 			if err == nil && len(args) == 2 {
 				err = graph.SetAlias(ctx, objects, graph.Alias{Server: args[0], Source: args[1]}, !remove)
 			}
 			if err != nil {
 				return err
 			}
-			if len(args) == 2 && !remove {
+			if adds {
 				catalogs, err := graph.LoadCatalogs(ctx, objects)
 				if err != nil {
 					return err

@@ -67,7 +67,7 @@ func (a *app) lineageRemoveCommand() *cobra.Command {
 				return errors.New("remove takes the name of one task or workflow, such as nightly/orders")
 			}
 			ctx := command.Context()
-			objects, err := a.openStore(ctx)
+			objects, err := a.openStore(ctx, mustExist)
 			if err != nil {
 				return err
 			}

@@ -26,7 +26,7 @@ func (a *app) sendCommand() *cobra.Command {
 		if len(args) == 0 {
 			return errors.New("send takes files of events, or - for standard input")
 		}
-		return a.watchOnce(command.Context(), &flags, func(w *watcher, out *monitor.Outcome) error {
+		return a.watchOnce(command.Context(), mayBeNew, &flags, func(w *watcher, out *monitor.Outcome) error {
 			var update pipeline.Update
 			for _, name := range args {
 				message, err := w.decodeFile(name, command.InOrStdin())
@@ -80,7 +80,7 @@ func (a *app) pollCommand() *cobra.Command {
 		if len(args) != 1 {
 			return errors.New("poll takes the address of DolphinScheduler's API, such as http://HOST:12345/dolphinscheduler")
 		}
-		return a.watchOnce(command.Context(), &flags, func(w *watcher, out *monitor.Outcome) error {
+		return a.watchOnce(command.Context(), mayBeNew, &flags, func(w *watcher, out *monitor.Outcome) error {
 			client, err := w.connect(command.Context(), args[0])
 			if err != nil {
 				return err
@@ -100,7 +100,7 @@ func (a *app) lookCommand() *cobra.Command {
 		Example: "  tablescope pipelines look --alerts alerts.yaml",
 		Args:    takes(0, 0),
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.watchOnce(command.Context(), &flags, func(w *watcher, out *monitor.Outcome) error { return w.Look(command.Context(), out) })
+			return a.watchOnce(command.Context(), mustExist, &flags, func(w *watcher, out *monitor.Outcome) error { return w.Look(command.Context(), out) })
 		},
 	}
 	flags.addAlerts(command.Flags())

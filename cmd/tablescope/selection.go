@@ -33,7 +33,7 @@ func (s *selection) addFlags(command *cobra.Command) {
 // openSelected opens the store, and refuses a source that it does not know: a slip must not look like a source without issues.
 // A file may be named by a relative path.
 func (a *app) openSelected(ctx context.Context, s *selection) (store.Store, error) {
-	objects, err := a.openKept(ctx)
+	objects, err := a.openStore(ctx, mustExist)
 	if err != nil || s.source == "" {
 		return objects, err
 	}

@@ -26,7 +26,7 @@ func (a *app) sourceCommand() *cobra.Command {
 		Short:   "List the registered sources",
 		Example: "  tablescope source list --store s3://BUCKET",
 		Args:    takes(0, 0),
-		RunE: a.withRegistry(func(ctx context.Context, sources registry.Registry, _ []string) error {
+		RunE: a.withRegistry(mustExist, func(ctx context.Context, sources registry.Registry, _ []string) error {
 			names, err := sources.Names(ctx)
 			if err != nil {
 				return err
@@ -38,7 +38,7 @@ func (a *app) sourceCommand() *cobra.Command {
 		Short:   "Forget a source, and keep its history",
 		Example: "  tablescope source remove shop",
 		Args:    takes(1, 1),
-		RunE: a.withRegistry(func(ctx context.Context, sources registry.Registry, args []string) error {
+		RunE: a.withRegistry(mustExist, func(ctx context.Context, sources registry.Registry, args []string) error {
 			if err := sources.Remove(ctx, args[0]); err != nil {
 				return err
 			}
@@ -48,9 +48,9 @@ func (a *app) sourceCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) withRegistry(run func(context.Context, registry.Registry, []string) error) func(*cobra.Command, []string) error {
+func (a *app) withRegistry(need storeNeed, run func(context.Context, registry.Registry, []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
-		objects, err := a.openStore(command.Context())
+		objects, err := a.openStore(command.Context(), need)
 		if err != nil {
 			return err
 		}
@@ -77,7 +77,7 @@ func (a *app) sourceAddCommand() *cobra.Command {
 	set.StringVar(&flags.given.Schedule, "schedule", "", "have the stack profile it at these `CRON` times, in UTC")
 	set.BoolVar(&flags.given.Watch, "watch", true, "have the stack look for schema changes, and profile the changed tables")
 	set.BoolVar(&flags.given.Pushed, "pushed", false, "the source cannot be reached, and its catalog is sent to the stack's endpoint")
-	command.RunE = a.withRegistry(func(ctx context.Context, sources registry.Registry, args []string) error {
+	command.RunE = a.withRegistry(mayBeNew, func(ctx context.Context, sources registry.Registry, args []string) error {
 		if len(args) < 1 || len(args) > 2 {
 			return errors.New("source add takes a NAME and then, unless a secret or a file gives it, a URL")
 		}
@@ -106,7 +106,7 @@ func (a *app) sourceChecksCommand() *cobra.Command {
 		Args:    takes(1, 2),
 	}
 	remove := command.Flags().Bool("remove", false, "forget the source's checks")
-	command.RunE = a.withRegistry(func(ctx context.Context, sources registry.Registry, args []string) error {
+	command.RunE = a.withRegistry(mayBeNew, func(ctx context.Context, sources registry.Registry, args []string) error {
 		name := args[0]
 		switch {
 		case len(args) == 2 && *remove:

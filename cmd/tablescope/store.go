@@ -29,7 +29,15 @@ func (a *app) storeLocation() (string, error) {
 	return dataFolder()
 }
 
-func (a *app) openStore(ctx context.Context) (store.Store, error) {
+// storeNeed says whether a command can do without anything that was kept before.
+type storeNeed bool
+
+const (
+	mustExist storeNeed = false
+	mayBeNew  storeNeed = true
+)
+
+func (a *app) openStore(ctx context.Context, need storeNeed) (store.Store, error) {
 	location, err := a.storeLocation()
 	switch {
 	case err != nil:
@@ -43,18 +51,11 @@ func (a *app) openStore(ctx context.Context) (store.Store, error) {
 	case strings.Contains(location, "://"):
 		return nil, errors.New("the store must be a folder or s3://BUCKET/PREFIX")
 	}
-	return directory.Open(location)
-}
-
-// openKept is for a command that only reads. A mistyped folder must not look like a store in which all is well.
-func (a *app) openKept(ctx context.Context) (store.Store, error) {
-	objects, err := a.openStore(ctx)
-	if location := a.chosenStore(); err == nil && location != "" && !strings.HasPrefix(location, s3.Scheme) {
-		if _, err := os.Stat(location); errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("there is no store in %s; correct --store or %s, or make a first run with tablescope profile SOURCE", location, config.StoreVariable)
-		}
+	// A mistyped folder must not look like a store in which all is well.
+	if _, err := os.Stat(location); errors.Is(err, fs.ErrNotExist) && need == mustExist && a.chosenStore() != "" {
+		return nil, fmt.Errorf("there is no store in %s; correct --store or %s, or make a first run with tablescope profile SOURCE", location, config.StoreVariable)
 	}
-	return objects, err
+	return directory.Open(location)
 }
 
 // dataFolder is tablescope's folder in the user's data directory.
