@@ -62,7 +62,7 @@ func (c *converter) convert(row []byte, v Value, form Form) (_ []byte, fits bool
 	case form == AsMoment && t == Date:
 		return midnight(row, v.Word())
 	case form == AsMoment && t == Text:
-		micros, exists := parseMoment(v.Content())
+		micros, exists := ParseISO(v.Content())
 		return AppendWord(row, Moment, micros), exists
 	case form == AsClock && t == Text:
 		micros, exists := parseClock(v.Content())

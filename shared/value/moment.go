@@ -45,8 +45,8 @@ func parseDate(text []byte) (days int64, exists bool) {
 	return metric.Days(year, twoDigits(text[5:]), twoDigits(text[8:]))
 }
 
-// parseMoment reads an ISO 8601 date, with or without a time and an offset. It refuses one that is finer than a microsecond.
-func parseMoment(text []byte) (micros int64, exists bool) {
+// ParseISO reads an ISO 8601 date, with or without a time and an offset. It refuses one that is finer than a microsecond.
+func ParseISO(text []byte) (micros int64, exists bool) {
 	days, exists := parseDate(text)
 	if !exists || len(text) == dateLength {
 		return days * metric.MicrosPerDay, exists
@@ -97,6 +97,14 @@ func isSixtieth(text []byte) bool {
 	return len(text) > 2 && text[0] == ':' && uint(twoDigits(text[1:])) < 60
 }
 
+// isZoneName takes such names as CEST, ChST and -03.
+func isZoneName(name []byte) bool {
+	if name[0] == '+' || name[0] == '-' {
+		return twoDigits(name[1:]) >= 0 && len(bytes.Trim(name[1:], "0123456789")) == 0
+	}
+	return len(bytes.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZh")) == 0 && string(name) != "BC"
+}
+
 // parseZone reads Z, +HH, +HHMM or +HH:MM, and passes over the name that Go programs write after it.
 func parseZone(text []byte) (microsEast int64, ok bool) {
 	if len(text) == 0 {
@@ -104,7 +112,7 @@ func parseZone(text []byte) (microsEast int64, ok bool) {
 	}
 	text, name, _ := bytes.Cut(bytes.TrimPrefix(text, []byte(" ")), []byte(" "))
 	switch {
-	case len(bytes.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")) > 0 || string(name) == "BC":
+	case len(name) > 0 && !isZoneName(name):
 		return 0, false
 	case string(text) == "Z" || string(text) == "UTC":
 		return 0, true

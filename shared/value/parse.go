@@ -15,7 +15,7 @@ func ParseMoment(text []byte) (micros int64, exists bool) {
 		return 0, false
 	}
 	if text[4] == '-' && !beforeChrist {
-		return parseMoment(text)
+		return ParseISO(text)
 	}
 	// The calendar repeats every 400 years, so the date is moved to a year of four digits.
 	const cycle, daysPerCycle, farthest = 400, 146_097, 290_000
@@ -28,7 +28,7 @@ func ParseMoment(text []byte) (micros int64, exists bool) {
 		return 0, false
 	}
 	near := 2000 + year%cycle
-	micros, exists = parseMoment(append(strconv.AppendInt(nil, int64(near), 10), text[end:]...))
+	micros, exists = ParseISO(append(strconv.AppendInt(nil, int64(near), 10), text[end:]...))
 	return micros + int64(year-near)/cycle*daysPerCycle*metric.MicrosPerDay, exists
 }
 

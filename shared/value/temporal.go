@@ -7,5 +7,5 @@ func ParseTemporal(kind catalog.Kind, text []byte) (micros int64, valid bool) {
 	if kind == catalog.Time {
 		return parseClock(text)
 	}
-	return parseMoment(text)
+	return ParseISO(text)
 }

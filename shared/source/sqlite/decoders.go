@@ -4,8 +4,6 @@ import (
 	"database/sql/driver"
 	"math"
 	"strconv"
-	"strings"
-	"time"
 
 	"github.com/tablescope/tablescope/shared/catalog"
 	"github.com/tablescope/tablescope/shared/metric"
@@ -157,40 +155,12 @@ func (d *decoder) addMoment(value driver.Value) {
 		d.addOtherType(value)
 		return
 	}
-	moment, valid := parseMoment(text, d.def.Kind)
+	d.folded = append(d.folded[:0], text...)
+	moment, valid := parseMoment(d.folded, d.def.Kind)
 	if !valid {
 		d.state.AddInvalidDate(d.canonical(value))
 		return
 	}
 	d.buffer = append(d.buffer[:0], text...)
 	d.state.AddDateText(moment, d.collated(d.buffer))
-}
-
-// The forms that SQLite's date functions read, and the one that Go programs store. Fractions of a second are implied.
-var momentLayouts = []string{
-	time.DateTime, "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05 Z07:00", "2006-01-02 15:04", "2006-01-02 15:04Z07:00",
-	"2006-01-02 15:04:05Z07", "2006-01-02 15:04:05 -0700 MST",
-}
-
-func parseMoment(text string, kind catalog.Kind) (int64, bool) {
-	const dateLength = len(time.DateOnly)
-	switch {
-	case kind == catalog.Time:
-		text = "2000-01-01 " + text
-	case len(text) == dateLength:
-		text += " 00:00:00"
-	case len(text) > dateLength && text[dateLength] == 'T':
-		text = strings.Replace(text, "T", " ", 1)
-	}
-	for _, layout := range momentLayouts {
-		moment, err := time.Parse(layout, text)
-		if err != nil {
-			continue
-		}
-		if kind == catalog.Date {
-			return metric.Days(moment.Year(), int(moment.Month()), moment.Day())
-		}
-		return moment.UnixMicro() - metric.Epoch*metric.MicrosPerSecond, true
-	}
-	return 0, false
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql/driver"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -72,11 +73,12 @@ func shapeOf(ctx context.Context, conn sqldriver.Conn, table *catalog.Table) (st
 }
 
 func (s *stream) bind(into *source.Collector) *sqldriver.Selection {
-	selection := &sqldriver.Selection{States: into.State.Columns}
-	for i, state := range into.State.Columns[:len(s.scan.Columns)] {
+	selection := &sqldriver.Selection{}
+	// In their own order, SQLite would fetch the header of a row that is longer than a page again for each column.
+	for i, state := range slices.Backward(into.State.Columns[:len(s.scan.Columns)]) {
 		// The plus sign keeps the driver from parsing dates by its own rules.
 		selection.Expressions = append(selection.Expressions, "+"+source.Selected(&s.scan.Columns[i], quote))
-		selection.Add = append(selection.Add, bind(state, &s.scan.Columns[i]))
+		selection.States, selection.Add = append(selection.States, state), append(selection.Add, bind(state, &s.scan.Columns[i]))
 	}
 	if selection.Expressions == nil {
 		selection.Position("1")
