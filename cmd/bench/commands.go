@@ -48,7 +48,7 @@ func firstIssue(ctx context.Context, cli, store string) (string, error) {
 
 // commands times each command on one store, which grows by the runs of each round.
 func (b *bench) commands(ctx context.Context) error {
-	const exitFindings = 1
+	const exitFindings, exitIncomplete = 1, 3
 	cli, err := b.tablescope(ctx)
 	if err != nil {
 		return err
@@ -70,6 +70,9 @@ func (b *bench) commands(ctx context.Context) error {
 		words := strings.NewReplacer("URL", db.url().String(), "CHECKS", checks, "SCRIPT", script, "EVENTS", events, "TABLE", db.tables[0].name, "SOURCE", db.url().Host+"/"+db.name)
 		var contenders []contender
 		for _, line := range commandLines {
+			if db.engine == &sqliteEngine && strings.HasPrefix(line, "pipelines") { // events name tables by their server
+				continue
+			}
 			contenders = append(contenders, contender{name: line, run: func(ctx context.Context) (sample, error) {
 				var issue string
 				var err error
@@ -82,7 +85,11 @@ func (b *bench) commands(ctx context.Context) error {
 					return sample{}, err
 				}
 				args := append(strings.Fields(strings.Replace(words.Replace(line), "ISSUE", issue, 1)), "--store", store)
-				_, s, err := timeCommand(exec.CommandContext(ctx, cli, args...), exitFindings)
+				good := exitFindings
+				if args[0] == "suggest" && len(db.tables) > 1000 { // their checks do not all fit in a file
+					good = exitIncomplete
+				}
+				_, s, err := timeCommand(exec.CommandContext(ctx, cli, args...), good)
 				return s, err
 			}})
 		}

@@ -70,17 +70,22 @@ func newCompiler(db *Database, subject Subject) *compiler {
 	return &compiler{program, db, db.Dialect(), subject, map[string]error{}}
 }
 
-// findKey turns to the primary key where the table is read by none, or by SQLite's rowid.
+// NeedsDefinition reports whether failing rows must be told apart by the primary key, as the table is read by none, or by SQLite's rowid.
+func NeedsDefinition(table *catalog.Table) bool {
+	return !table.Derived() && (len(table.Key) == 0 || !namesRows(table, table.Key[0].Name))
+}
+
+func namesRows(table *catalog.Table, name string) bool {
+	column := named(table.Columns, name)
+	return column != nil && column.Problem == "" && printable(column)
+}
+
 func (c *compiler) findKey(ctx context.Context) (key []string) {
 	table := c.subject.Table
 	for _, column := range table.Key {
 		key = append(key, column.Name)
 	}
-	usable := func(name string) bool {
-		column := named(table.Columns, name)
-		return column != nil && column.Problem == "" && printable(column)
-	}
-	if (len(key) == 0 || !usable(key[0])) && !table.Derived() {
+	if NeedsDefinition(table) {
 		defined, err := c.db.Define(ctx, catalog.Table{Identity: table.Identity, Kind: table.Kind})
 		if key = nil; err != nil {
 			return nil // failing rows can do without a key
@@ -91,7 +96,7 @@ func (c *compiler) findKey(ctx context.Context) (key []string) {
 			}
 		}
 	}
-	key = slices.DeleteFunc(key, func(name string) bool { return !usable(name) })
+	key = slices.DeleteFunc(key, func(name string) bool { return !namesRows(table, name) })
 	for _, name := range key {
 		addColumn(&c.Table.Columns, named(table.Columns, name))
 	}

@@ -9,16 +9,23 @@ import (
 	"github.com/tablescope/tablescope/shared/config/document"
 )
 
-// Directory finds tables by the names that people write.
+// mostGuesses bounds the searches for a name that was meant. Each compares all names, and a file for another database misses them all.
+const mostGuesses = 100
+
+// Directory finds tables by the names that people write. It is not safe for concurrent use.
 type Directory struct {
 	tables []catalog.Table
 	byName map[string][]int
+	// schemas has no names of tables, and one entry that is empty.
+	schemas map[catalog.Identity]bool
+	guesses int
 }
 
 // NewDirectory indexes listed tables.
 func NewDirectory(tables []catalog.Table) *Directory {
-	d := &Directory{tables, make(map[string][]int, 3*len(tables))}
+	d := &Directory{tables: tables, byName: make(map[string][]int, 3*len(tables)), schemas: map[catalog.Identity]bool{{}: true}}
 	for i, table := range tables {
+		d.schemas[catalog.Identity{Database: table.Database, Schema: table.Schema}] = true
 		plain := table.Schema + "." + table.Name
 		spellings := []string{table.Name, plain, table.String(), table.Database + "." + plain, strings.TrimPrefix(table.FullyQualifiedName(""), ".")}
 		slices.Sort(spellings)
@@ -82,26 +89,36 @@ func (d *Directory) Find(m Mention) (catalog.Table, error) {
 		}
 		return catalog.Table{}, fmt.Errorf("%q may be %s or %s; write it in full", name, a.Identity, b.Identity)
 	}
-	names := make([]string, len(d.tables))
-	for i := range d.tables {
-		names[i] = d.tables[i].Name
-	}
-	if i := slices.Index(names, document.Closest(name[strings.LastIndex(name, ".")+1:], names)); i >= 0 {
-		return catalog.Table{}, fmt.Errorf("there is no table %q; did you mean %s?", name, d.tables[i].Identity)
+	if meant := d.guess(name); meant != nil {
+		return catalog.Table{}, fmt.Errorf("there is no table %q; did you mean %s?", name, meant.Identity)
 	}
 	return catalog.Table{}, fmt.Errorf("there is no table %q, or this user may not see it", name)
 }
 
-// places returns a table that does not exist as it would be in each schema.
-func (d *Directory) places(name string) (tables []catalog.Table) {
-	name = name[strings.LastIndex(name, ".")+1:]
-	seen := map[catalog.Identity]bool{}
-	for _, table := range append([]catalog.Table{{}}, d.tables...) {
-		if table.Name = name; !seen[table.Identity] {
-			tables, seen[table.Identity] = append(tables, catalog.Table{Identity: table.Identity}), true
+func (d *Directory) guess(name string) *catalog.Table {
+	if d.guesses++; d.guesses > mostGuesses {
+		return nil
+	}
+	names := make([]string, len(d.tables))
+	for i := range d.tables {
+		names[i] = d.tables[i].Name
+	}
+	if i := slices.Index(names, document.Closest(lastPart(name), names)); i >= 0 {
+		return &d.tables[i]
+	}
+	return nil
+}
+
+func lastPart(name string) string { return name[strings.LastIndex(name, ".")+1:] }
+
+// wouldTake reports whether a table that does not exist would be taken in any schema.
+func (d *Directory) wouldTake(name string, takes func(catalog.Table) bool) bool {
+	for place := range d.schemas {
+		if place.Name = lastPart(name); takes(catalog.Table{Identity: place}) {
+			return true
 		}
 	}
-	return tables
+	return false
 }
 
 // findColumn takes a name in any case where the engine does.

@@ -71,7 +71,7 @@ func (c *choice) expectKeyless(batch []catalog.Table) {
 	}
 	var keyless []catalog.Table
 	for _, table := range batch {
-		if len(table.Key) == 0 && !table.Derived() && c.checks.Has(table.Identity) {
+		if c.checks.Has(table.Identity) && quality.NeedsDefinition(&table) {
 			keyless = append(keyless, catalog.Table{Identity: table.Identity, Kind: table.Kind})
 		}
 	}

@@ -2,8 +2,10 @@ package workflow
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"sync/atomic"
 	"testing"
 
@@ -12,8 +14,10 @@ import (
 	"github.com/tablescope/tablescope/shared/config"
 	"github.com/tablescope/tablescope/shared/history"
 	"github.com/tablescope/tablescope/shared/ingest"
+	"github.com/tablescope/tablescope/shared/quality/check"
 	"github.com/tablescope/tablescope/shared/source"
 	"github.com/tablescope/tablescope/shared/source/servers"
+	"github.com/tablescope/tablescope/shared/source/sqlite"
 	"github.com/tablescope/tablescope/shared/store/directory"
 )
 
@@ -52,6 +56,27 @@ type describing struct {
 func (d describing) Describe(ctx context.Context, tables []catalog.Table, detail source.Detail) error {
 	d.times.Add(1)
 	return d.Source.Describe(ctx, tables, detail)
+}
+
+func TestTheKeysOfSQLiteTablesCostNoDescriptionEach(t *testing.T) {
+	t.Parallel()
+	const tables = 8
+	path, checks := filepath.Join(t.TempDir(), "shop.db"), "tables:\n"
+	file := must(sql.Open("sqlite", path))
+	defer file.Close()
+	for i := range tables {
+		must(file.ExecContext(t.Context(), fmt.Sprintf("CREATE TABLE t%d (id int PRIMARY KEY, n int); INSERT INTO t%[1]d VALUES (7, NULL)", i)))
+		checks += fmt.Sprintf("  t%d: {columns: {n: [not_null]}}\n", i)
+	}
+	var descriptions atomic.Int64
+	run := &Local{Store: must(directory.Open(t.TempDir())), Config: config.Default(), Open: func(ctx context.Context, settings source.Settings) (source.Source, error) {
+		db, err := sqlite.Open(ctx, settings)
+		return describing{db, &descriptions}, err
+	}}
+	run.Config.Source.Location, run.Config.Purpose, run.Config.Checks = path, config.Test, must(check.Parse([]byte(checks), "checks.yaml", nil))
+	if counts := must(run.Run(t.Context())).Checks.Counts(); counts.Fail != tables || descriptions.Load() != 2 {
+		t.Errorf("%+v took %d descriptions, not one of the columns and one of the keys", counts, descriptions.Load())
+	}
 }
 
 func TestChecksThatNameOtherTablesCostNoLoginOrDescriptionEach(t *testing.T) {
