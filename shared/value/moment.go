@@ -54,7 +54,7 @@ func ParseISO(text []byte) (micros int64, exists bool) {
 	clock, zone, isClock := cutClock(text[dateLength+1:])
 	east, isZone := parseZone(zone)
 	separated := text[dateLength] == ' ' || text[dateLength] == 'T'
-	return days*metric.MicrosPerDay + clock - east, separated && isClock && isZone && clock <= metric.MicrosPerDay
+	return days*metric.MicrosPerDay + clock - east, separated && isClock && text[len("YYYY-MM-DD HH")] == ':' && isZone && clock <= metric.MicrosPerDay
 }
 
 // parseClock reads a time of day, or a duration that may be negative and pass 24 hours.
@@ -105,26 +105,27 @@ func isZoneName(name []byte) bool {
 	return len(bytes.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZh")) == 0 && string(name) != "BC"
 }
 
-// parseZone reads Z, +HH, +HHMM or +HH:MM, and passes over the name that Go programs write after it.
+// parseZone reads Z, +HH, +HHMM or +HH:MM, and passes over what Go programs write after it: a name, and the reading of their monotonic clock.
 func parseZone(text []byte) (microsEast int64, ok bool) {
 	if len(text) == 0 {
 		return 0, true
 	}
 	text, name, _ := bytes.Cut(bytes.TrimPrefix(text, []byte(" ")), []byte(" "))
+	name, reading, _ := bytes.Cut(name, []byte(" m="))
 	switch {
-	case len(name) > 0 && !isZoneName(name):
+	case len(name) > 0 && !isZoneName(name), len(bytes.Trim(reading, "+-.0123456789")) > 0:
 		return 0, false
 	case string(text) == "Z" || string(text) == "UTC":
 		return 0, true
 	case len(text) < 3 || text[0] != '+' && text[0] != '-':
 		return 0, false
 	}
-	minutes, rest := 60*twoDigits(text[1:]), bytes.TrimPrefix(text[3:], []byte(":"))
+	hours, minutes, rest := twoDigits(text[1:]), 0, bytes.TrimPrefix(text[3:], []byte(":"))
 	if len(rest) == 2 {
-		minutes, rest = minutes+twoDigits(rest), nil
+		minutes, rest = twoDigits(rest), nil
 	}
-	if microsEast = int64(minutes) * microsPerMinute; text[0] == '-' {
+	if microsEast = int64(60*hours+minutes) * microsPerMinute; text[0] == '-' {
 		microsEast = -microsEast
 	}
-	return microsEast, minutes >= 0 && len(rest) == 0
+	return microsEast, uint(hours) < 24 && uint(minutes) < 60 && len(rest) == 0
 }

@@ -149,8 +149,8 @@ func describeAccess(ctx context.Context, conn sqldriver.Conn, table *catalog.Tab
 			table.Columns[i].Problem = explain(ctx, err).Error()
 		}
 	}
-	const rowID = "_rowid_"
-	if table.DataSize == 0 || slices.ContainsFunc(table.Columns, func(c catalog.Column) bool { return strings.EqualFold(c.Name, rowID) }) {
+	const rowID, mostSelected = "_rowid_", 2000
+	if table.DataSize == 0 || len(table.Columns) >= mostSelected || slices.ContainsFunc(table.Columns, func(c catalog.Column) bool { return strings.EqualFold(c.Name, rowID) }) {
 		return
 	}
 	if _, err := conn.Strings(ctx, "SELECT _rowid_ FROM "+quote(table.Name)+" LIMIT 0"); err == nil { // it fails WITHOUT ROWID

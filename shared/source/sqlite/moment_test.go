@@ -37,11 +37,16 @@ func TestMomentsAreReadAsTheyWereWritten(t *testing.T) {
 			}
 		}
 		expect(text, catalog.Timestamp, micros)
-		if expect(text, catalog.Date, days); layout != time.DateOnly {
-			expect(text[len("2006-01-02 "):], catalog.Time, micros-days*metric.MicrosPerDay)
+		expect(text, catalog.Date, days)
+		clock := written.Sub(written.Truncate(24 * time.Hour)).Microseconds()
+		if expect(text, catalog.Time, clock); layout != time.DateOnly {
+			expect(text[len("2006-01-02 "):], catalog.Time, clock)
 		}
 	}
-	for _, text := range []string{"", "2027-02-30", "2027-01-02 25:00", "2027-01-02 03:04:05 soon", "2027-01-02 03:04:05 +01 5", "0044-03-15 BC", "02.01.2027", "25:00"} {
+	for _, text := range []string{
+		"", "2027-02-30", "2027-01-02 25:00", "2027-01-02 003:04", "2027-01-02 03:04:05 soon", "2027-01-02 03:04:05 +01 5", "2027-01-02 03:04+25:00", "2027-01-02 03:04+01:99",
+		"2027-01-02 03:04:05 +0000 UTC m=x", "0044-03-15 BC", "02.01.2027", "25:00",
+	} {
 		for _, kind := range []catalog.Kind{catalog.Timestamp, catalog.Date, catalog.Time} {
 			if _, valid := parseMoment([]byte(text), kind); valid {
 				t.Errorf("%q is taken for a %v", text, kind)
