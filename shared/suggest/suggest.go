@@ -54,8 +54,8 @@ type Table struct {
 
 // Draft is a checks file in the making.
 type Draft struct {
-	tables, leftOut []*Table
-	byID            map[catalog.Identity]*Table
+	tables []*Table
+	byID   map[catalog.Identity]*Table
 }
 
 // NewDraft starts from the present profiles of some tables.

@@ -94,12 +94,12 @@ func TestTheTablesThatDoNotFitInAFileAreNamed(t *testing.T) {
 	}
 	d := NewDraft(tables)
 	d.Propose()
-	file := d.File()
+	said, file := fmt.Sprint(d.Fit()), d.File()
 	suite, err := check.Parse([]byte(file), "draft", nil)
 	succeed(t, err)
 	fit := strings.Count(file, "  public.t")
 	want := fmt.Sprintf("no room for %d tables, from public.t%04d on", all-fit, fit)
-	if said := fmt.Sprint(d.Shortfall()); len(file) < document.Largest-1000 || len(suite.Checks) != len(d.Checks()) || !strings.Contains(said, want) {
+	if len(file) < document.Largest-1000 || len(suite.Checks) != len(d.Checks()) || !strings.Contains(said, want) {
 		t.Errorf("%d bytes have %d of %d checks; want %q in %s", len(file), len(suite.Checks), len(d.Checks()), want, said)
 	}
 }
