@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -61,9 +62,11 @@ func TestAMistypedStoreOrTableIsNoAllClear(t *testing.T) {
 	}
 	for _, command := range []string{
 		"pipelines", "pipelines look", "pipelines runs x", "pipelines retire x", "source list", "source remove x", "impact a", "issues show 3fa9", "issues mute 3fa9",
-		"lineage alias", "lineage remove x", "tag add x --table a",
+		"lineage alias", "lineage remove x", "tag add x --table a", "deliver " + path,
 	} {
-		mistyped.run(strings.Fields(command)...).expectRefusal("there is no store in")
+		for _, none := range []string{mistyped.store, path, filepath.Dir(path)} {
+			(&watched{t: t, store: none}).run(strings.Fields(command)...).expectRefusal("there is no store in")
+		}
 	}
 	mistyped.expectExit(exitOK, "source", "add", "first", path)
 }
@@ -73,9 +76,22 @@ func TestARunOfNoTableIsNoSuccess(t *testing.T) {
 	path, _ := newSQLite(t, "CREATE VIEW a AS SELECT 1 AS n")
 	w := &watched{t: t, store: t.TempDir()}
 	for _, command := range []string{"profile", "profile --dry-run", "classify"} {
-		expectParts(t, w.expectExit(exitIncomplete, append(strings.Fields(command), path)...).stderr, "there is no table to profile")
+		expectParts(t, w.expectExit(exitIncomplete, append(strings.Fields(command), path)...).stderr, "there is no table to read")
 		w.expectExit(exitOK, append(strings.Fields(command), path, "--views")...)
 	}
+}
+
+func TestTheWidestSQLiteTableIsRead(t *testing.T) {
+	t.Parallel()
+	const widest = 2000
+	names, values := make([]string, widest), make([]string, widest)
+	for i := range widest {
+		names[i], values[i] = fmt.Sprint("c", i, " int"), fmt.Sprint(i)
+	}
+	path, _ := newSQLite(t, "CREATE TABLE a ("+strings.Join(names, ", ")+"); INSERT INTO a VALUES ("+strings.Join(values, ", ")+")")
+	o := profiled(t, exitOK, path)
+	o.expect("a", "c3", "sum=3")
+	o.expect("a", "c1999", "sum=1999")
 }
 
 func TestASourceNameMustBeKnownAndMayBeARelativePath(t *testing.T) {

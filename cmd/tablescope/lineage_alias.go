@@ -25,7 +25,7 @@ func (a *app) lineageAliasCommand() *cobra.Command {
 				return errors.New("alias takes a server, such as postgres://primary.example.com:5432, and the name of a source")
 			}
 			ctx, adds := command.Context(), len(args) == 2 && !remove
-			objects, err := a.openStore(ctx, storeNeed(adds))
+			objects, err := a.openStore(ctx, mayBeNewIf(adds))
 			if err == nil && len(args) == 2 {
 				err = graph.SetAlias(ctx, objects, graph.Alias{Server: args[0], Source: args[1]}, !remove)
 			}

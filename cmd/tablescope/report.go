@@ -32,6 +32,7 @@ func (a *app) loadReport(ctx context.Context, f *reportFlags, mayBeEmpty bool) (
 	if f.runs < 1 {
 		return nil, nil, fmt.Errorf("--runs must be 1 or more, not %d", f.runs)
 	}
+	f.need = mayBeNewIf(mayBeEmpty)
 	objects, err := a.openSelected(ctx, &f.selection)
 	if err != nil {
 		return nil, nil, err

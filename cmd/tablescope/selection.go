@@ -23,6 +23,7 @@ type selection struct {
 	source string
 	tables []string
 	globs  []catalog.Glob
+	need   storeNeed
 }
 
 func (s *selection) addFlags(command *cobra.Command) {
@@ -33,7 +34,7 @@ func (s *selection) addFlags(command *cobra.Command) {
 // openSelected opens the store, and refuses a source that it does not know: a slip must not look like a source without issues.
 // A file may be named by a relative path.
 func (a *app) openSelected(ctx context.Context, s *selection) (store.Store, error) {
-	objects, err := a.openStore(ctx, mustExist)
+	objects, err := a.openStore(ctx, s.need)
 	if err != nil || s.source == "" {
 		return objects, err
 	}

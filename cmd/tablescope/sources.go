@@ -119,7 +119,7 @@ func (a *app) sourceChecksCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case data == nil:
-			return errors.New("no checks are kept under that name; give a FILE to keep")
+			return fmt.Errorf("no checks are kept under that name in %s; give a FILE to keep", sources.Store.Location(""))
 		case *remove:
 			if err := sources.Store.Remove(ctx, registry.ChecksKey(name)); err != nil {
 				return err

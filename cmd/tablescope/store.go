@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -37,6 +36,8 @@ const (
 	mayBeNew  storeNeed = true
 )
 
+func mayBeNewIf(adds bool) storeNeed { return storeNeed(adds) }
+
 func (a *app) openStore(ctx context.Context, need storeNeed) (store.Store, error) {
 	location, err := a.storeLocation()
 	switch {
@@ -52,7 +53,7 @@ func (a *app) openStore(ctx context.Context, need storeNeed) (store.Store, error
 		return nil, errors.New("the store must be a folder or s3://BUCKET/PREFIX")
 	}
 	// A mistyped folder must not look like a store in which all is well.
-	if _, err := os.Stat(location); errors.Is(err, fs.ErrNotExist) && need == mustExist && a.chosenStore() != "" {
+	if need == mustExist && a.chosenStore() != "" && directory.IsNone(location) {
 		return nil, fmt.Errorf("there is no store in %s; correct --store or %s, or make a first run with tablescope profile SOURCE", location, config.StoreVariable)
 	}
 	return directory.Open(location)

@@ -33,7 +33,7 @@ func (a *app) resolve(ctx context.Context, command string, flags *sourceFlags, a
 	if len(args) > 1 || len(args) == 0 && flags.file == "" {
 		return nil, fmt.Errorf("%s takes one SOURCE: a URL such as postgres://user@host/database, a file, a folder or a registered name; quote patterns such as --table 'order*'", command)
 	}
-	objects, err := a.openStore(ctx, mayBeNew)
+	objects, err := a.openStore(ctx, mayBeNewIf(command != "deliver"))
 	if err != nil {
 		return nil, err
 	}

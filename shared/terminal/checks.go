@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/tablescope/tablescope/shared/history"
 )
 
@@ -21,10 +23,10 @@ func Checks(results *history.CheckRun, all bool) string {
 		}
 	}
 	counts := results.Counts()
-	parts := []string{fmt.Sprint(counts.Pass, " passed")}
+	parts := []string{humanize.Comma(int64(counts.Pass)) + " passed"}
 	for i, n := range []int{counts.Warn, counts.Fail, counts.Error} {
 		if n > 0 {
-			parts = append(parts, fmt.Sprint(n, " ", []string{"warned", "failed", "could not be evaluated"}[i]))
+			parts = append(parts, humanize.Comma(int64(n))+" "+[]string{"warned", "failed", "could not be evaluated"}[i])
 		}
 	}
 	closing := counted(int64(len(results.Checks)), "check") + ": " + strings.Join(parts, ", ") + "\n"

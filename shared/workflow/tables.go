@@ -33,8 +33,8 @@ type choice struct {
 	mayBeEmpty bool
 	// notes say what is merely odd. idle names the settings that matched nothing in any batch, and is nil before the first.
 	notes, idle []string
-	// tagged and untagged count the tables that classificationFilterPattern took and left.
-	tagged, untagged int
+	// taken counts the tables that have been made ready, and untagged those that classificationFilterPattern left.
+	taken, untagged int
 
 	// checks is nil for a run that has none, and checked is its source as they use it.
 	checks  *quality.Plan
@@ -51,12 +51,12 @@ type choice struct {
 // shortfall says what the run cannot cover, once its tables are described. One without a table is no success: a revoked grant can look like that.
 func (c *choice) shortfall() string {
 	switch {
-	case c.problem != "" || c.tagged > 0 || c.mayBeEmpty:
+	case c.problem != "" || c.taken > 0 || c.mayBeEmpty:
 		return c.problem
 	case c.untagged > 0:
 		return "no table has tags that fit classificationFilterPattern; tag the tables, or change the pattern"
 	}
-	return "there is no table to profile; check the database's name, this user's grants and the filters, or add --views"
+	return "there is no table to read; check the database's name, this user's grants and the filters, which leave out views without --views"
 }
 
 func (c *choice) warnings() []string { return slices.Concat(c.idle, c.notes) }
@@ -181,7 +181,7 @@ func (c *choice) describeNext(ctx context.Context, n int) error {
 		}
 		planned := plannedTable{Table: table}
 		c.note(c.prepare(ctx, &planned)...)
-		c.tables, c.tagged = append(c.tables, planned), c.tagged+1
+		c.tables, c.taken = append(c.tables, planned), c.taken+1
 	}
 	return nil
 }

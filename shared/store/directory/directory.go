@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -34,6 +35,14 @@ func Open(root string) (store.Store, error) {
 		d.sweep()
 	}
 	return d, err
+}
+
+// IsNone reports whether a path is missing, or holds only other things than a store does. An empty folder is a new store.
+func IsNone(root string) bool {
+	firstKept := []string{"runs", "profiles", "catalogs", "issues", "sources", "lineage", "pipelines", "alerts.yaml"}
+	entries, err := os.ReadDir(root)
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) ||
+		len(entries) > 0 && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return slices.Contains(firstKept, entry.Name()) })
 }
 
 // sweep removes what killed writers left. Whatever stays is harmless.
