@@ -108,6 +108,20 @@ func (w *watched) expectIssues(want string, flags ...string) []issue.Issue {
 	return issues
 }
 
+func TestACheckWhoseTableIsBackHasRecovered(t *testing.T) {
+	t.Parallel()
+	path, db := newSQLite(t, "CREATE TABLE other (n int)")
+	w, h := &watched{t: t, store: t.TempDir()}, startHook(t)
+	test := []string{"test", path, "--alerts", h.file(t, "all"), "--checks", checksFile(t, "tables: {orders: {columns: {id: [not_null]}}}")}
+	w.expectExit(exitIncomplete, test...)
+	h.expect(t, "all: opened orders.id not_null")
+	if _, err := db.ExecContext(t.Context(), "CREATE TABLE orders (id int)"); err != nil {
+		t.Fatal(err)
+	}
+	w.expectExit(exitOK, test...)
+	h.expect(t, "all: recovered orders.id not_null")
+}
+
 func TestABreakingChangeIsToldOnceToItsGroupsAndSoIsItsUndoing(t *testing.T) {
 	t.Parallel()
 	path, db := newSQLite(t, "CREATE TABLE orders (id int, total int); CREATE TABLE users (id int, email text)")

@@ -51,9 +51,13 @@ func findingOf(check *history.Check, suite string) issue.Finding {
 // resolveChecks takes a pass from any file, but only the file that last had a check can say that it is gone.
 func resolveChecks(entry *issue.Entry, run *history.CheckRun) {
 	results, grouped := make(map[string]*history.Check, len(run.Checks)), map[string]bool{}
+	passed := map[string]bool{}
 	for i := range run.Checks {
-		whole, _, isGroup := strings.Cut(run.Checks[i].ID, "-")
-		results[run.Checks[i].ID], grouped[whole] = &run.Checks[i], isGroup
+		check := &run.Checks[i]
+		whole, _, isGroup := strings.Cut(check.ID, "-")
+		if results[check.ID], grouped[whole] = check, isGroup; check.Status == history.Pass {
+			passed[check.Title()] = true
+		}
 	}
 	entry.Resolve(func(i *issue.Issue) issue.Resolution {
 		ungrouped, _, _ := strings.Cut(i.Key, "-")
@@ -64,6 +68,8 @@ func resolveChecks(entry *issue.Entry, run *history.CheckRun) {
 				return issue.Recovered
 			}
 		case grouped[i.Key]: // its groups can be judged again
+			return issue.Recovered
+		case i.Table == nil && passed[i.Title]: // it had another ID while its table was missing
 			return issue.Recovered
 		case i.Suite == run.Suite && (whole == nil || whole.Status != history.Error): // an error of the whole says nothing of a group
 			return issue.Removed
