@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -171,6 +172,15 @@ func TestNamesAndValuesCannotActOnATerminal(t *testing.T) {
 	expectParts(t, o.stdout, `t\x1b[2J`, `c\nd`, `\x1b]0;x\a`)
 	if strings.ContainsAny(o.stdout, "\x1b\a\u009b\u202e") {
 		t.Errorf("%q", o.stdout)
+	}
+}
+
+func TestSeveralFaultsReadAsOneLine(t *testing.T) {
+	t.Parallel()
+	var said strings.Builder
+	(&app{stderr: &said}).warn(errors.Join(os.ErrPermission, os.ErrNotExist).Error())
+	if want := "tablescope: permission denied; file does not exist\n"; said.String() != want {
+		t.Errorf("got %q, want %q", &said, want)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/tablescope/tablescope/shared/config"
@@ -32,7 +33,7 @@ func (a *app) printEither(value any, text string) error {
 
 func (a *app) warn(lines ...string) {
 	for _, line := range lines {
-		_, _ = fmt.Fprintln(a.stderr, "tablescope:", terminal.Plain(line))
+		_, _ = fmt.Fprintln(a.stderr, "tablescope:", terminal.Plain(strings.ReplaceAll(line, "\n", "; "))) // joined errors have a line each
 	}
 }
 
