@@ -104,6 +104,24 @@ func TestTheTablesThatDoNotFitInAFileAreNamed(t *testing.T) {
 	}
 }
 
+func TestATableTooLargeForAnyFileCostsNoOtherItsChecks(t *testing.T) {
+	t.Parallel()
+	small := profileOf(today, 50, rand.New(rand.NewPCG(3, 3)).Float64)
+	huge, defined := *small, catalog.Table{Identity: catalog.Identity{Schema: "public", Name: "huge"}}
+	huge.Name, huge.Columns = defined.Name, nil
+	for i := range 8000 {
+		column, profile := definition.Columns[0], small.Columns[0]
+		column.Name = fmt.Sprintf("amount_%050d", i)
+		profile.Name = column.Name
+		defined.Columns, huge.Columns = append(defined.Columns, column), append(huge.Columns, profile)
+	}
+	d := NewDraft([]*Table{{Definition: &defined, Profile: &huge}, {Definition: &definition, Profile: small}})
+	d.Propose()
+	if said, file := d.Fit(), d.File(); len(said) != 1 || !strings.Contains(said[0], "huge alone") || !strings.Contains(file, "orders:") || strings.Contains(file, "huge") {
+		t.Errorf("said %q of a file of %d bytes", said, len(file))
+	}
+}
+
 func TestLimitsHoldForTenTimesTheRows(t *testing.T) {
 	t.Parallel()
 	r := rand.New(rand.NewPCG(2, 2))
