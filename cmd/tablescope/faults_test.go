@@ -73,6 +73,7 @@ func TestAConnectionFaultGetsOneLineWithoutTheSecret(t *testing.T) {
 
 func TestTLS(t *testing.T) {
 	onEachServer(t, mainServers, func(t *testing.T, db *testbed.Database) {
+		db.Exec(t, "CREATE TABLE a (n int)")
 		authority := "&sslrootcert=" + url.QueryEscape(os.Getenv("TABLESCOPE_TEST_CA"))
 		for _, query := range []string{"sslmode=require", "sslmode=verify-ca" + authority, "sslmode=verify-full" + authority} {
 			profiled(t, exitOK, db.URL+"?"+query)

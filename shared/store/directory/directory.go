@@ -39,7 +39,8 @@ func Open(root string) (store.Store, error) {
 
 // IsNone reports whether a path is missing, or holds only other things than a store does. An empty folder is a new store.
 func IsNone(root string) bool {
-	firstKept := []string{"runs", "profiles", "catalogs", "issues", "sources", "lineage", "pipelines", "alerts.yaml"}
+	// Every write leaves the first, which a copy of the objects lacks.
+	firstKept := []string{partialFolder, "runs", "profiles", "catalogs", "issues", "sources", "lineage", "pipelines", "alerts.yaml"}
 	entries, err := os.ReadDir(root)
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) ||
 		len(entries) > 0 && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return slices.Contains(firstKept, entry.Name()) })
