@@ -116,7 +116,7 @@ func (db *database) Describe(ctx context.Context, tables []catalog.Table, detail
 	}
 	var err error
 	if detail.Access {
-		err = db.describeShapes(ctx, tables, facts)
+		err = db.describeShapes(ctx, tables, facts, !detail.Definitions)
 	}
 	if detail.Definitions && err == nil {
 		err = definitions.describe(ctx, tables)

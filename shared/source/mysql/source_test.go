@@ -122,6 +122,19 @@ func TestATruncateBetweenTransactionsIsFoundEvenIfRowsCameSince(t *testing.T) {
 	})
 }
 
+func TestOnlyAReadHasTheServerSearchAllItsTablesForIDs(t *testing.T) {
+	onEachServer(t, func(t *testing.T, db *testbed.Database) {
+		db.Exec(t, "CREATE TABLE seed (n int); INSERT INTO seed VALUES (1)"+strings.Repeat(", (1)", 59)+
+			"; CREATE TABLE large (pad varbinary(1000)); INSERT INTO large SELECT repeat('x', 1000) FROM seed a, seed b; ANALYZE TABLE large")
+		opened, read := sourcetest.Engine{Open: Open, Location: db.URL}.Describe(t, "large")
+		listed := []catalog.Table{{Identity: read[0].Identity, Kind: read[0].Kind}}
+		err := opened.Describe(t.Context(), listed, source.Detail{Access: true, Definitions: true})
+		if err != nil || parseShape(&read[0]).Files == nil || parseShape(&listed[0]).Files != nil || !listed[0].NeedsLookout {
+			t.Errorf("%v: a read has %s, and a catalog %+v", err, read[0].Shape, listed[0])
+		}
+	})
+}
+
 // Pieces that some collation holds equal, ignores, expands or contracts.
 var confusable = []string{
 	"a", "A", "á", "a\u0301", "ä", "ae", "æ", "å", "aa", "ß", "ss", "s", "c", "h", "ch", "l", "·", "ŀ", "i", "I", "ı", "İ", " ", "\u00a0", "\u3000", "\t", "\n", "\x00", "\x7f",
