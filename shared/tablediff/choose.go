@@ -73,7 +73,7 @@ func (c *Comparer) watchSpeed(ctx context.Context, m *matching) error {
 	m.Unlock()
 	const denseShare = 20
 	near, dense := float64(bytes-bytesBefore)/seconds >= nearSpeed, counts.Changed*denseShare > counts.Equal
-	if near || dense || m.done[Left].Load() || m.done[Right].Load() || float64(c.Plan.estimatedRows()-rows) < rowSpeed*worthwhile.Seconds() {
+	if near || dense || float64(m.pairsToCome(c.Plan.estimatedRows())) <= rowSpeed*worthwhile.Seconds() {
 		return nil
 	}
 	// With a connection and its lookout to spare, the stream goes on during the trial.
@@ -84,6 +84,17 @@ func (c *Comparer) watchSpeed(ctx context.Context, m *matching) error {
 		return slowStream{beaten: true}
 	}
 	return nil
+}
+
+// pairsToCome is how many more rows may find a partner. A near side can end long before the far one.
+func (m *matching) pairsToCome(estimate int64) int64 {
+	rows := [2]int64{m.rows[Left].Load(), m.rows[Right].Load()}
+	for side := range rows {
+		if m.done[side].Load() {
+			estimate = min(estimate, rows[side])
+		}
+	}
+	return estimate - min(rows[Left], rows[Right])
 }
 
 func (c *Comparer) checksumsBeat(ctx context.Context, rowsPerSecond float64) bool {
