@@ -5,12 +5,31 @@ import (
 	"time"
 
 	"github.com/tablescope/tablescope/shared/catalog"
+	"github.com/tablescope/tablescope/shared/lazy"
 	"github.com/tablescope/tablescope/shared/metric"
 	"github.com/tablescope/tablescope/shared/value"
 )
 
-// parseMoment takes ISO 8601, and the form that Go programs store. It may change the text.
+var (
+	shortHour     = lazy.Regexp(`^(\d{4}-\d\d-\d\d[ T])?(\d:)`)
+	commaFraction = lazy.Regexp(`(:\d\d:\d\d),`)
+	shiftedGMT    = lazy.Regexp(`(\d{4} GMT)[+-]\d\d?\b`)
+)
+
+// parseMoment takes ISO 8601, the form that Go programs store, and looser spellings of them. It may change the text.
 func parseMoment(text []byte, kind catalog.Kind) (int64, bool) {
+	if moment, valid := parseStrictly(text, kind); valid {
+		return moment, true
+	}
+	if text = bytes.TrimRight(text, " "); bytes.HasSuffix(text, []byte("z")) {
+		text[len(text)-1] = 'Z'
+	}
+	text = shortHour().ReplaceAll(text, []byte("${1}0$2"))
+	text = commaFraction().ReplaceAll(text, []byte("$1."))
+	return parseStrictly(shiftedGMT().ReplaceAll(text, []byte("$1")), kind)
+}
+
+func parseStrictly(text []byte, kind catalog.Kind) (int64, bool) {
 	const day = metric.MicrosPerDay
 	toMicroseconds(text)
 	micros, valid := value.ParseISO(text)

@@ -54,3 +54,19 @@ func TestMomentsAreReadAsTheyWereWritten(t *testing.T) {
 		}
 	}
 }
+
+func TestLooserSpellingsAreTheSameMoment(t *testing.T) {
+	for loose, strict := range map[string]string{
+		"2024-03-05 9:30:00": "2024-03-05 09:30:00", "2024-03-05T9:30": "2024-03-05 09:30:00", "9:30:00": "09:30:00", "9:30": "09:30:00",
+		"2024-03-05 10:20:30,123456789": "2024-03-05 10:20:30.123456", "10:20:30,5": "10:20:30.5", "2024-03-05T10:20:30z": "2024-03-05 10:20:30", "2024-03-05 ": "2024-03-05",
+		"2024-03-05 10:20:30 +0200 GMT+2": "2024-03-05 10:20:30+02:00", "2024-03-05 10:20:30 -1100 GMT-11 m=+0.5": "2024-03-05 10:20:30-11:00",
+	} {
+		for _, kind := range []catalog.Kind{catalog.Timestamp, catalog.Date, catalog.Time} {
+			got, valid := parseMoment([]byte(loose), kind)
+			want, known := parseMoment([]byte(strict), kind)
+			if valid != known || valid && got != want || kind == catalog.Time && !valid {
+				t.Errorf("%q as a %v is %d, %v; want %d, %v", loose, kind, got, valid, want, known)
+			}
+		}
+	}
+}
