@@ -108,18 +108,39 @@ func (w *watched) expectIssues(want string, flags ...string) []issue.Issue {
 	return issues
 }
 
-func TestACheckWhoseTableIsBackHasRecovered(t *testing.T) {
+func TestAChecksIssueOutlastsItsTablesGoingAndComing(t *testing.T) {
 	t.Parallel()
-	path, db := newSQLite(t, "CREATE TABLE other (n int)")
+	path, db := newSQLite(t, "CREATE TABLE other (n int); CREATE TABLE away (id int, total int); INSERT INTO away VALUES (1, -1)")
 	w, h := &watched{t: t, store: t.TempDir()}, startHook(t)
-	test := []string{"test", path, "--alerts", h.file(t, "all"), "--checks", checksFile(t, "tables: {orders: {columns: {id: [not_null]}}}")}
-	w.expectExit(exitIncomplete, test...)
-	h.expect(t, "all: opened orders.id not_null")
-	if _, err := db.ExecContext(t.Context(), "CREATE TABLE orders (id int)"); err != nil {
-		t.Fatal(err)
+	test := []string{"test", path, "--alerts", h.file(t, "all"), "--checks", checksFile(t, `tables:
+  orders: {columns: {total: [between: {min: 0}, between: {max: 9}]}}
+  other: {columns: {n: [not_null]}}`)}
+	const title, come, leave = "orders.total between", "ALTER TABLE away RENAME TO orders", "ALTER TABLE orders RENAME TO away"
+	after := func(statement string, code int, titles string, flags ...string) []issue.Issue {
+		t.Helper()
+		if _, err := db.ExecContext(t.Context(), statement); err != nil {
+			t.Fatal(err)
+		}
+		w.expectExit(code, append(test, flags...)...)
+		return w.expectIssues(titles, "--kind", "check")
 	}
-	w.expectExit(exitOK, test...)
-	h.expect(t, "all: recovered orders.id not_null")
+	// The first round's issue opens while the table is missing, and the second's while it is there.
+	after("SELECT 1", exitIncomplete, title+", "+title)
+	for _, begin := range []string{come, "UPDATE orders SET total = -1"} {
+		failing := after(begin, exitFindings, title)[0]
+		after("SELECT 1", exitOK, title, "--table", "other")
+		after(leave, exitIncomplete, title+", "+title)
+		after("SELECT 1", exitOK, title+", "+title, "--table", "other")
+		if still := after(come, exitFindings, title)[0]; still.ID != failing.ID || still.Unjudged {
+			t.Errorf("the issue was %+v, and is %+v", failing, still)
+		}
+		after("UPDATE orders SET total = 1", exitOK, "")
+	}
+	for _, closed := range w.listed("--kind", "check", "--all") {
+		if closed.Resolution != issue.Recovered {
+			t.Errorf("%s is %s", closed.Title, closed.Resolution)
+		}
+	}
 }
 
 func TestABreakingChangeIsToldOnceToItsGroupsAndSoIsItsUndoing(t *testing.T) {

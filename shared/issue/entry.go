@@ -1,6 +1,7 @@
 package issue
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,6 +44,16 @@ func (e *Entry) last(f *Finding) *Issue {
 		return &e.book.Issues[i]
 	}
 	return nil
+}
+
+// Open lists the findings of a kind whose issues are open.
+func (e *Entry) Open(kind Kind) (findings []*Finding) {
+	for i := range e.book.Issues {
+		if issue := &e.book.Issues[i]; issue.Open() && issue.Kind == kind {
+			findings = append(findings, &issue.Finding)
+		}
+	}
+	return findings
 }
 
 // Found opens an issue for a finding, or updates the one that it has.
@@ -95,7 +106,7 @@ func (i *Issue) update(f Finding, moment Moment) {
 		f.Basis = ""
 	}
 	// A check that was known to fail is no news when it can be judged again.
-	f.Was, f.Unjudged = i.Was, f.Unjudged && i.Unjudged
+	f.Was, f.Alias, f.Unjudged = i.Was, cmp.Or(f.Alias, i.Alias), f.Unjudged && i.Unjudged
 	i.Finding, i.Seen, i.Runs = f, moment, i.Runs+1
 }
 

@@ -57,8 +57,10 @@ const (
 // Finding is something that a run found wrong.
 type Finding struct {
 	Kind Kind `json:"kind"`
-	// Key tells it from all others of its kind in the source, and is the same in every run. A check's is its ID.
+	// Key tells it from all others of its kind in the source, and is the same in every run. A check's is an ID of it.
 	Key string `json:"key"`
+	// Alias is a check's other ID: it has one while its table is there, and one while it is missing.
+	Alias string `json:"alias,omitempty"`
 	// Suite names what the run that last found it was to look at: a file of checks, or a choice of tables.
 	Suite    string   `json:"suite,omitempty"`
 	Severity Severity `json:"severity"`

@@ -19,21 +19,50 @@ func enterChecks(entry *issue.Entry, run *history.CheckRun, s *history.Summary) 
 			failing[check.Title()+check.Where] = true
 		}
 	}
+	keys := openKeys(entry)
 	for i := range run.Checks {
 		switch check := &run.Checks[i]; {
 		case check.Status == history.Pass:
 		case check.Status == history.Error && (broke || check.Identity != nil && unread[*check.Identity]):
 		case check.Status == history.Warn && failing[check.Title()+check.Where]:
 		default:
-			entry.Found(findingOf(check, run.Suite))
+			f := findingOf(check, run.Suite)
+			f.Key, f.Alias = keys.of(check)
+			entry.Found(f)
 		}
 	}
-	resolveChecks(entry, run)
+	resolveChecks(entry, run, keys)
+}
+
+// checkKeys leads from both IDs of a check with an open issue to that issue's key, so that it outlasts the table's going and coming.
+type checkKeys map[string]string
+
+func openKeys(entry *issue.Entry) checkKeys {
+	keys := checkKeys{}
+	for _, f := range entry.Open(issue.Check) {
+		whole, _, _ := strings.Cut(f.Key, "-")
+		if keys[whole] = whole; f.Alias != "" && keys[f.Alias] == "" {
+			keys[f.Alias] = whole
+		}
+	}
+	return keys
+}
+
+func (k checkKeys) of(check *history.Check) (key, alias string) {
+	whole, _, _ := strings.Cut(check.ID, "-")
+	known := k[whole]
+	if known == "" && k[check.WrittenID] == check.WrittenID { // otherwise the name has come to mean another table
+		known = check.WrittenID
+	}
+	if known == "" || known == whole {
+		return check.ID, check.WrittenID
+	}
+	return known + check.ID[len(whole):], whole
 }
 
 func findingOf(check *history.Check, suite string) issue.Finding {
 	f := issue.Finding{
-		Kind: issue.Check, Key: check.ID, Suite: suite, Severity: issue.Fail, Table: check.Identity, Column: check.Column, Rule: check.Rule,
+		Kind: issue.Check, Suite: suite, Severity: issue.Fail, Table: check.Identity, Column: check.Column, Rule: check.Rule,
 		Title: check.Title(), Message: check.Explanation(), Basis: check.Basis,
 	}
 	if check.Status == history.Error {
@@ -49,27 +78,22 @@ func findingOf(check *history.Check, suite string) issue.Finding {
 }
 
 // resolveChecks takes a pass from any file, but only the file that last had a check can say that it is gone.
-func resolveChecks(entry *issue.Entry, run *history.CheckRun) {
+func resolveChecks(entry *issue.Entry, run *history.CheckRun, keys checkKeys) {
 	results, grouped := make(map[string]*history.Check, len(run.Checks)), map[string]bool{}
-	passed := map[string]bool{}
 	for i := range run.Checks {
-		check := &run.Checks[i]
-		whole, _, isGroup := strings.Cut(check.ID, "-")
-		if results[check.ID], grouped[whole] = check, isGroup; check.Status == history.Pass {
-			passed[check.Title()] = true
-		}
+		key, _ := keys.of(&run.Checks[i])
+		whole, _, isGroup := strings.Cut(key, "-")
+		results[key], grouped[whole] = &run.Checks[i], isGroup
 	}
 	entry.Resolve(func(i *issue.Issue) issue.Resolution {
 		ungrouped, _, _ := strings.Cut(i.Key, "-")
 		switch check, whole := results[i.Key], results[ungrouped]; {
-		case i.Kind != issue.Check || run.Skips(i.Key):
+		case i.Kind != issue.Check || run.Skips(i.Key) || run.Skips(i.Alias):
 		case check != nil:
 			if check.Status == history.Pass && (check.Basis == "" || check.Basis == i.Basis) { // a sample may have missed the rows
 				return issue.Recovered
 			}
 		case grouped[i.Key]: // its groups can be judged again
-			return issue.Recovered
-		case i.Table == nil && passed[i.Title]: // it had another ID while its table was missing
 			return issue.Recovered
 		case i.Suite == run.Suite && (whole == nil || whole.Status != history.Error): // an error of the whole says nothing of a group
 			return issue.Removed
