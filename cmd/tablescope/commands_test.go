@@ -61,14 +61,19 @@ func TestAMistypedStoreOrTableIsNoAllClear(t *testing.T) {
 		w.run(append(strings.Fields(command), "--table", "b")...).expectRefusal(`"b"`)
 		w.expectExit(exitOK, append(strings.Fields(command), "--table", "a")...)
 	}
+	project := t.TempDir()
+	if err := errors.Join(os.MkdirAll(filepath.Join(project, "sources", "shop"), 0o700), os.Mkdir(filepath.Join(project, "runs"), 0o700)); err != nil {
+		t.Fatal(err)
+	}
 	for _, command := range []string{
-		"pipelines", "pipelines look", "pipelines runs x", "pipelines retire x", "source list", "source remove x", "impact a", "issues show 3fa9", "issues mute 3fa9",
+		"profile shop", "test shop", "pipelines", "pipelines look", "pipelines runs x", "pipelines retire x", "source list", "source remove x", "impact a", "issues show 3fa9", "issues mute 3fa9",
 		"lineage alias", "lineage remove x", "tag add x --table a", "deliver " + path,
 	} {
-		for _, none := range []string{mistyped.store, path, filepath.Dir(path)} {
+		for _, none := range []string{mistyped.store, path, filepath.Dir(path), project} {
 			(&watched{t: t, store: none}).run(strings.Fields(command)...).expectRefusal("there is no store in")
 		}
 	}
+	mistyped.expectExit(exitOK, "deliver", path, "--test-alerts", "--alerts", startHook(t).file(t, "all"))
 	mistyped.expectExit(exitOK, "source", "add", "first", path)
 }
 
@@ -80,6 +85,18 @@ func TestARunOfNoTableIsNoSuccess(t *testing.T) {
 		expectParts(t, w.expectExit(exitIncomplete, append(strings.Fields(command), path)...).stderr, "there is no table to read")
 		w.expectExit(exitOK, append(strings.Fields(command), path, "--views")...)
 	}
+}
+
+func TestAUserWhoSeesNothingGetsNoSuccess(t *testing.T) {
+	t.Parallel()
+	db := testbed.MySQL.NewDatabase(t)
+	_, location := db.NewUser(t)
+	w, server := &watched{t: t, store: t.TempDir()}, strings.Replace(location, "/"+db.Name, "/", 1)
+	for range 2 {
+		expectParts(t, w.expectExit(exitIncomplete, "ingest", server).stderr, "there is no database to describe")
+	}
+	w.expectExit(exitIncomplete, "profile", server)
+	expectParts(t, w.expectExit(exitFindings, "doctor", server).stdout, "shows this user no table")
 }
 
 func TestTheWidestSQLiteTableIsRead(t *testing.T) {

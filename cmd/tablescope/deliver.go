@@ -44,6 +44,9 @@ func (a *app) deliverCommand() *cobra.Command {
 	command.MarkFlagsMutuallyExclusive("forget", "test-alerts")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx := command.Context()
+		if err := a.lacksStore(); err != nil && !*try {
+			return err
+		}
 		t, err := a.resolve(ctx, "deliver", flags, args)
 		if err != nil {
 			return err

@@ -53,6 +53,9 @@ func TestDoctorPrintsTheGrantsThatAreMissing(t *testing.T) {
 func TestDoctorExplainsTheUsualFaults(t *testing.T) {
 	onEachServer(t, mainServers, func(t *testing.T, db *testbed.Database) {
 		user, location := db.NewUser(t)
+		if db.Exec(t, "CREATE TABLE t (n int)"); db.Server.Engine == "postgres" {
+			db.Exec(t, "GRANT SELECT ON t TO "+user)
+		}
 		diagnosed(t, exitCannotRun, "database", []string{"case-sensitive", fmt.Sprintf("put %q", db.Name)}, edited(db.URL, func(u *url.URL) { u.Path = strings.ToUpper(u.Path) }))
 		diagnosed(t, exitCannotRun, "tls", []string{"sslrootcert"}, db.URL+"?sslmode=verify-full")
 		diagnosed(t, exitCannotRun, "login", []string{"refused the password"}, edited(location, func(u *url.URL) { u.User = url.UserPassword(user, "wrong") }))

@@ -52,11 +52,18 @@ func (a *app) openStore(ctx context.Context, need storeNeed) (store.Store, error
 	case strings.Contains(location, "://"):
 		return nil, errors.New("the store must be a folder or s3://BUCKET/PREFIX")
 	}
-	// A mistyped folder must not look like a store in which all is well.
-	if need == mustExist && a.chosenStore() != "" && directory.IsNone(location) {
-		return nil, fmt.Errorf("there is no store in %s; correct --store or %s, or make a first run with tablescope profile SOURCE", location, config.StoreVariable)
+	if err := a.lacksStore(); err != nil && need == mustExist {
+		return nil, err
 	}
 	return directory.Open(location)
+}
+
+// lacksStore keeps a mistyped folder from looking like a store in which all is well.
+func (a *app) lacksStore() error {
+	if location := a.chosenStore(); location != "" && !strings.Contains(location, "://") && directory.IsNone(location) {
+		return fmt.Errorf("there is no store in %s; correct --store or %s, or make a first run with tablescope profile SOURCE", location, config.StoreVariable)
+	}
+	return nil
 }
 
 // dataFolder is tablescope's folder in the user's data directory.

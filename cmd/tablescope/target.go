@@ -33,7 +33,7 @@ func (a *app) resolve(ctx context.Context, command string, flags *sourceFlags, a
 	if len(args) > 1 || len(args) == 0 && flags.file == "" {
 		return nil, fmt.Errorf("%s takes one SOURCE: a URL such as postgres://user@host/database, a file, a folder or a registered name; quote patterns such as --table 'order*'", command)
 	}
-	objects, err := a.openStore(ctx, mayBeNewIf(command != "deliver"))
+	objects, err := a.openStore(ctx, mayBeNew)
 	if err != nil {
 		return nil, err
 	}
@@ -44,6 +44,8 @@ func (a *app) resolve(ctx context.Context, command string, flags *sourceFlags, a
 			return nil, fmt.Errorf("%q is a registered source, which has settings of its own; leave out -c, or register it again with the file", location)
 		case err == nil:
 			standing, location = *registered, ""
+		case registry.IsName(location) && !isFolder(location) && a.lacksStore() != nil:
+			return nil, fmt.Errorf("%q is not a file, nor a registered source, as %w", location, a.lacksStore())
 		case !errors.Is(err, registry.ErrUnknown):
 			return nil, err
 		}
@@ -84,6 +86,11 @@ func (a *app) applyLogLevel(cfg *config.Config) {
 func isFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && !info.IsDir()
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // fetchSecret turns to AWS only when it is called, and to the region of an ARN.

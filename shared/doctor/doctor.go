@@ -127,7 +127,7 @@ func (r *Report) examineGrants(ctx context.Context, db source.Source, filter cat
 	case look.Gaps() != nil:
 		r.Add(catalogCheck, Warn, "the definitions of %d tables or views are partly hidden from this user, so some changes would not be seen", len(look.Gaps()))
 	case len(look.Tables) == 0:
-		r.Add(catalogCheck, Warn, "%s shows this user no table; check the database's name and the grants", strings.TrimSpace(look.Server.Product+" "+look.Server.Version))
+		r.Add(catalogCheck, Fail, "%s shows this user no table; check the database's name, the grants and the filters", strings.TrimSpace(look.Server.Product+" "+look.Server.Version))
 	default:
 		r.Add(catalogCheck, Pass, "%s, with %d of its tables chosen", strings.TrimSpace(look.Server.Product+" "+look.Server.Version), len(look.Tables))
 	}

@@ -79,7 +79,11 @@ type Result struct {
 
 // Problems lists what the look missed, and the patterns that should have matched.
 func (r *Result) Problems() []string {
-	return append(append([]string{}, r.Catalog.Problems()...), r.Unmatched(false)...)
+	problems := append(append([]string{}, r.Catalog.Problems()...), r.Unmatched(false)...)
+	if len(problems)+len(r.Databases)+len(r.Changes) == 0 { // a user without grants may see just this
+		return []string{"there is no database to describe; check this user's grants and the filters"}
+	}
+	return problems
 }
 
 // readHead gets the head now, and decodes it in the background. It is empty if there is none.

@@ -39,11 +39,16 @@ func Open(root string) (store.Store, error) {
 
 // IsNone reports whether a path is missing, or holds only other things than a store does. An empty folder is a new store.
 func IsNone(root string) bool {
-	// Every write leaves the first, which a copy of the objects lacks.
-	firstKept := []string{partialFolder, "runs", "profiles", "catalogs", "issues", "sources", "lineage", "pipelines", "alerts.yaml"}
+	// Every write leaves the first, which a copy of the objects lacks. Other projects have folders of the same names.
+	signs := []string{
+		partialFolder, "runs/*/*Z-*.json", "catalogs/*/catalog.json", "sources/*/source.json", "sources/*/workflow.*", "sources/*/checks.yaml",
+		"lineage/jobs/*.json", "pipelines/jobs/*.json", "alerts.yaml",
+	}
 	entries, err := os.ReadDir(root)
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) ||
-		len(entries) > 0 && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return slices.Contains(firstKept, entry.Name()) })
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || len(entries) > 0 && !slices.ContainsFunc(signs, func(pattern string) bool {
+		found, _ := fs.Glob(os.DirFS(root), pattern) // it fails only for a bad pattern
+		return found != nil
+	})
 }
 
 // sweep removes what killed writers left. Whatever stays is harmless.
