@@ -44,7 +44,7 @@ func (a *app) deliverCommand() *cobra.Command {
 	command.MarkFlagsMutuallyExclusive("forget", "test-alerts")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx := command.Context()
-		if err := a.lacksStore(); err != nil && !*try {
+		if err := a.lacksStore(mayBeNewIf(*try)); err != nil {
 			return err
 		}
 		t, err := a.resolve(ctx, "deliver", flags, args)

@@ -52,15 +52,15 @@ func (a *app) openStore(ctx context.Context, need storeNeed) (store.Store, error
 	case strings.Contains(location, "://"):
 		return nil, errors.New("the store must be a folder or s3://BUCKET/PREFIX")
 	}
-	if err := a.lacksStore(); err != nil && need == mustExist {
+	if err := a.lacksStore(need); err != nil {
 		return nil, err
 	}
 	return directory.Open(location)
 }
 
 // lacksStore keeps a mistyped folder from looking like a store in which all is well.
-func (a *app) lacksStore() error {
-	if location := a.chosenStore(); location != "" && !strings.Contains(location, "://") && directory.IsNone(location) {
+func (a *app) lacksStore(need storeNeed) error {
+	if location := a.chosenStore(); need == mustExist && location != "" && !strings.Contains(location, "://") && directory.IsNone(location) {
 		return fmt.Errorf("there is no store in %s; correct --store or %s, or make a first run with tablescope profile SOURCE", location, config.StoreVariable)
 	}
 	return nil

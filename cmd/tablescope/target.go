@@ -44,10 +44,13 @@ func (a *app) resolve(ctx context.Context, command string, flags *sourceFlags, a
 			return nil, fmt.Errorf("%q is a registered source, which has settings of its own; leave out -c, or register it again with the file", location)
 		case err == nil:
 			standing, location = *registered, ""
-		case registry.IsName(location) && !isFolder(location) && a.lacksStore() != nil:
-			return nil, fmt.Errorf("%q is not a file, nor a registered source, as %w", location, a.lacksStore())
-		case !errors.Is(err, registry.ErrUnknown):
-			return nil, err
+		default:
+			if none := a.lacksStore(mayBeNewIf(!registry.IsName(location) || isFolder(location))); none != nil {
+				return nil, fmt.Errorf("%q is not a file, nor a registered source, as %w", location, none)
+			}
+			if !errors.Is(err, registry.ErrUnknown) {
+				return nil, err
+			}
 		}
 	}
 	cfg, err := flags.over(standing, location)
