@@ -85,10 +85,14 @@ func resolveChecks(entry *issue.Entry, run *history.CheckRun, keys checkKeys) {
 		whole, _, isGroup := strings.Cut(key, "-")
 		results[key], grouped[whole] = &run.Checks[i], isGroup
 	}
+	skipped := make(map[string]bool, len(run.Skipped))
+	for _, id := range run.Skipped {
+		skipped[id] = true
+	}
 	entry.Resolve(func(i *issue.Issue) issue.Resolution {
 		ungrouped, _, _ := strings.Cut(i.Key, "-")
 		switch check, whole := results[i.Key], results[ungrouped]; {
-		case i.Kind != issue.Check || run.Skips(i.Key) || run.Skips(i.Alias):
+		case i.Kind != issue.Check || skipped[ungrouped] || skipped[i.Alias]:
 		case check != nil:
 			if check.Status == history.Pass && (check.Basis == "" || check.Basis == i.Basis) { // a sample may have missed the rows
 				return issue.Recovered
